@@ -32,17 +32,7 @@ if(WARPMETER_SANITIZE)
   add_link_options(-fsanitize=address,undefined)
 endif()
 
-# What libwarpmeter is made of. Only what it or the program links gets built.
-foreach(part base nvidia metrics recording soc import audit report doctor)
-  add_subdirectory(src/${part} EXCLUDE_FROM_ALL)
-endforeach()
-add_subdirectory(src/library)
-
-if(WARPMETER_PROGRAM)
-  foreach(part inject collect gpm sample export compare top cli)
-    add_subdirectory(src/${part})
-  endforeach()
-endif()
+add_subdirectory(src)
 include(cmake/Install.cmake)
 
 if(PROJECT_IS_TOP_LEVEL AND WARPMETER_PROGRAM)

@@ -3,7 +3,7 @@
 #include <strings.h>
 
 #include "base/text.h"
-#include "soc/board.h"
+#include "platform/board.h"
 
 bool wm_read_mode(const struct wm_command *command, const char *text, enum wm_mode *mode)
 {

@@ -2,8 +2,8 @@
 #ifndef WM_CLI_BROWSE_H
 #define WM_CLI_BROWSE_H
 
+#include "catalog/metrics.h"
 #include "cli/command.h"
-#include "metrics/metrics.h"
 
 #define WM_CHIP_HELP "a chip, product or architecture (default: this machine's GPU)"
 

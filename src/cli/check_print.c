@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "catalog/plain.h"
 #include "cli/browse.h"
-#include "metrics/plain.h"
 
 enum {
     SHOWN_REQUEST_BYTES = 400

@@ -1,7 +1,7 @@
 #ifndef WM_CLI_CHECK_PRINT_H
 #define WM_CLI_CHECK_PRINT_H
 
-#include "metrics/tools/verdict.h"
+#include "advice/verdict.h"
 
 /* tool is NULL for a list of metrics. */
 void wm_print_verdict(const struct wm_catalog *catalog, const char *tool,

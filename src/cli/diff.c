@@ -2,12 +2,13 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "analysis/diff/diff.h"
 #include "base/temporary.h"
 #include "cli/command.h"
 #include "cli/pattern.h"
 #include "cli/progress.h"
-#include "compare/diff.h"
 #include "import/import.h"
+#include "output/common/writers.h"
 
 struct settings {
     struct wm_strings metrics;

@@ -4,8 +4,8 @@
 #include "cli/doctor_print.h"
 #include "cli/progress.h"
 #include "doctor/kernels.h"
-#include "doctor/preflight.h"
-#include "doctor/support.h"
+#include "platform/preflight.h"
+#include "platform/support.h"
 
 struct settings {
     bool json;

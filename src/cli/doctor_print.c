@@ -6,7 +6,7 @@
 
 #include "base/text.h"
 #include "base/units.h"
-#include "metrics/shell.h"
+#include "model/shell.h"
 
 #define INDENT "                 "
 

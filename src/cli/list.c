@@ -2,9 +2,9 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "catalog/catalog.h"
+#include "catalog/listing.h"
 #include "cli/browse.h"
-#include "metrics/catalog.h"
-#include "metrics/listing.h"
 
 enum {
     /* Longer names push their own row out, so that the others stay readable. */

@@ -2,7 +2,7 @@
 #ifndef WM_CLI_OUTPUT_H
 #define WM_CLI_OUTPUT_H
 
-#include "compare/rank.h"
+#include "platform/rank.h"
 
 #define WM_OUTPUT_HELP "the recording (default warpmeter.db); %r is the rank, %h the host"
 

@@ -6,12 +6,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "analysis/merge/merge.h"
+#include "analysis/report/report.h"
 #include "base/temporary.h"
 #include "cli/pattern.h"
 #include "cli/progress.h"
-#include "compare/merge.h"
-#include "compare/rank.h"
-#include "report/report.h"
+#include "output/common/writers.h"
+#include "platform/rank.h"
 
 #define AT(field) offsetof(struct wm_report_settings, field)
 

@@ -5,7 +5,7 @@
 #include <time.h>
 
 #include "base/text.h"
-#include "compare/rank.h"
+#include "platform/rank.h"
 
 void wm_describe_session(struct wm_writer *writer, char *const *program)
 {

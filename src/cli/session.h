@@ -3,7 +3,7 @@
 #define WM_CLI_SESSION_H
 
 #include "cli/report.h"
-#include "recording/writer.h"
+#include "store/writer.h"
 
 /* The command, which may be empty, the time and warpmeter's own rank. */
 void wm_describe_session(struct wm_writer *writer, char *const *program);

@@ -12,9 +12,9 @@
 #include "cli/stat_plan.h"
 #include "collect/collect.h"
 #include "collect/program.h"
+#include "collect/recorder.h"
+#include "collect/soc_total.h"
 #include "nvidia/locate.h"
-#include "sample/recorder.h"
-#include "soc/total.h"
 
 struct settings {
     struct wm_strings metrics;

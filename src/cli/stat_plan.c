@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "recording/recording.h"
+#include "model/recording.h"
 
 static void resolve(struct wm_catalog *catalog, const struct wm_strings *lists,
                     struct wm_request *request)

@@ -2,7 +2,7 @@
 #ifndef WM_CLI_STAT_PLAN_H
 #define WM_CLI_STAT_PLAN_H
 
-#include "doctor/preflight.h"
+#include "platform/preflight.h"
 
 struct wm_stat_plan {
     /* Where it has an obstacle, launches are only traced, and every other metric is missing. */

@@ -1,4 +1,4 @@
-#include "top/top.h"
+#include "output/top/top.h"
 
 #include "base/clock.h"
 #include "cli/command.h"

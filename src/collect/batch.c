@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "metrics/shell.h"
+#include "model/shell.h"
 
 static struct wm_group_reader *reader_of(struct wm_batches *batches, const struct wm_run *run,
                                          const char *chip, uint32_t group, struct wm_fault *fault)

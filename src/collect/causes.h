@@ -3,7 +3,8 @@
 #define WM_COLLECT_CAUSES_H
 
 #include "base/problem.h"
-#include "inject/protocol.h"
+#include "nvidia/cupti.h"
+#include "wire/protocol.h"
 
 /* For a skip before WM_SKIP_FAULT. False for one that was planned, and so needs no words. */
 bool wm_explain_skip(enum wm_skip skip, struct wm_problem *problem);

@@ -10,7 +10,7 @@
 
 #include "base/units.h"
 #include "collect/run.h"
-#include "compare/rank.h"
+#include "platform/rank.h"
 
 /* A socket's path holds 107 bytes. */
 enum {

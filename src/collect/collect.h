@@ -2,10 +2,11 @@
 #ifndef WM_COLLECT_COLLECT_H
 #define WM_COLLECT_COLLECT_H
 
-#include "inject/protocol.h"
-#include "recording/range_path.h"
-#include "recording/writer.h"
-#include "sample/recorder.h"
+#include "catalog/metrics.h"
+#include "collect/recorder.h"
+#include "model/range_path.h"
+#include "store/writer.h"
+#include "wire/protocol.h"
 
 enum wm_passes {
     WM_PASSES_AUTO,

@@ -7,8 +7,8 @@
 #include "collect/batch.h"
 #include "collect/causes.h"
 #include "collect/traced.h"
-#include "compare/rank.h"
 #include "nvidia/explain.h"
+#include "platform/rank.h"
 
 struct context {
     struct wm_context_message description;

@@ -2,7 +2,7 @@
 #ifndef WM_COLLECT_PEER_H
 #define WM_COLLECT_PEER_H
 
-#include "inject/protocol.h"
+#include "wire/protocol.h"
 
 struct wm_peer {
     int line;

@@ -4,7 +4,7 @@
 #include <uthash.h>
 
 #include "base/kernel_name.h"
-#include "inject/protocol.h"
+#include "wire/protocol.h"
 
 extern const char wm_data_communication[];
 

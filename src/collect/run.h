@@ -3,7 +3,7 @@
 #define WM_COLLECT_RUN_H
 
 #include "collect/roster.h"
-#include "inject/protocol.h"
+#include "wire/protocol.h"
 
 struct wm_run {
     const struct wm_collect_options *options;

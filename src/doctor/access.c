@@ -7,12 +7,12 @@
 #include <unistd.h>
 
 #include "base/text.h"
-#include "doctor/preflight.h"
-#include "metrics/chip.h"
+#include "model/chip.h"
 #include "nvidia/explain.h"
 #include "nvidia/machine.h"
 #include "nvidia/profilers.h"
-#include "soc/probe.h"
+#include "platform/preflight.h"
+#include "platform/probe.h"
 
 enum {
     MOST_PROCESSES_SHOWN = 4

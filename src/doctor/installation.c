@@ -4,11 +4,11 @@
 #include <stdlib.h>
 
 #include "base/text.h"
-#include "doctor/preflight.h"
-#include "doctor/support.h"
 #include "nvidia/explain.h"
 #include "nvidia/host.h"
 #include "nvidia/machine.h"
+#include "platform/preflight.h"
+#include "platform/support.h"
 
 static json_t *text_or_null(const char *text)
 {

@@ -1,7 +1,7 @@
 /* Answers for a chip and a toolkit that need not be here. */
 #include "doctor/checkup.h"
 
-#include "doctor/support.h"
+#include "platform/support.h"
 
 static json_t *version_to_json(int version)
 {

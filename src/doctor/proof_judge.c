@@ -7,7 +7,7 @@
 #include "base/strings.h"
 #include "base/table.h"
 #include "base/units.h"
-#include "metrics/chip.h"
+#include "model/chip.h"
 #include "nvidia/explain.h"
 
 extern const char wm_data_proofs[];

@@ -7,8 +7,8 @@
 #include <unistd.h>
 
 #include "base/temporary.h"
-#include "import/reader.h"
-#include "metrics/chip.h"
+#include "import/builder/reader.h"
+#include "model/chip.h"
 
 enum {
     APPLICATION_ID_OFFSET = 68

@@ -2,16 +2,8 @@
 #ifndef WM_IMPORT_IMPORT_H
 #define WM_IMPORT_IMPORT_H
 
-#include "recording/reader.h"
-
-/* Each may be NULL. */
-struct wm_import_options {
-    /* For a file that does not name them. */
-    const char *chip;
-    const char *board;
-    /* Where to keep the recording. */
-    const char *output;
-};
+#include "import/builder/options.h"
+#include "store/reader.h"
 
 /* The format is recognised by content. wm_recording_close leaves no temporary file behind. */
 struct wm_recording *wm_import_open(const char *path, const struct wm_import_options *options,

@@ -1,9 +1,9 @@
-add_library(libwarpmeter SHARED
-  check.c counting.c guard.c gpu.c read.c regions.c results.c session.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+add_library(libwarpmeter SHARED ${sources})
 add_library(warpmeter::warpmeter ALIAS libwarpmeter)
 target_include_directories(libwarpmeter PUBLIC
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-target_link_libraries(libwarpmeter PRIVATE wm_import wm_report Threads::Threads)
+target_link_libraries(libwarpmeter PRIVATE wm_advice wm_analysis)
 
 # guard.c takes the place of what would print or end the process. A thread's error is freed by code
 # in the library, so that must outlive any dlclose.

@@ -1,9 +1,9 @@
 #include <string.h>
 
+#include "advice/verdict.h"
 #include "library/gpu.h"
 #include "library/guard.h"
 #include "library/results.h"
-#include "metrics/tools/verdict.h"
 
 struct check_call {
     const char *metrics;

@@ -3,6 +3,7 @@
 #ifndef WM_LIBRARY_COUNTING_H
 #define WM_LIBRARY_COUNTING_H
 
+#include "catalog/metrics.h"
 #include "library/gpu.h"
 #include "library/regions.h"
 #include "nvidia/evaluator.h"

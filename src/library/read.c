@@ -3,9 +3,9 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "analysis/report/report.h"
 #include "import/import.h"
 #include "library/guard.h"
-#include "report/report.h"
 
 #define SAME(ours, public) _Static_assert((int)(ours) == (int)(public), #ours " has moved")
 SAME(WM_MEASURED, WARPMETER_MEASURED);

@@ -2,7 +2,7 @@
 #ifndef WM_LIBRARY_REGIONS_H
 #define WM_LIBRARY_REGIONS_H
 
-#include "recording/writer.h"
+#include "store/writer.h"
 
 /* A region's id is its place plus 1, and 0 means none. The hardware counts one stretch at a time,
  * so a region with others inside it is the sum of several. */

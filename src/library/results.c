@@ -5,7 +5,7 @@
 #include <string.h>
 #include <uthash.h>
 
-#include "report/value.h"
+#include "model/value.h"
 
 #define MISSING(text)                                                                              \
     {                                                                                              \

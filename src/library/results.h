@@ -4,7 +4,7 @@
 
 #include <warpmeter/warpmeter.h>
 
-#include "metrics/metrics.h"
+#include "catalog/metrics.h"
 
 /* Each array is built by WM_APPEND, and has its count in the summary. */
 struct warpmeter_results {

@@ -5,11 +5,11 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "inject/protocol.h"
+#include "catalog/catalog.h"
 #include "library/counting.h"
 #include "library/guard.h"
 #include "library/read.h"
-#include "metrics/catalog.h"
+#include "wire/protocol.h"
 
 enum {
     DEFAULT_BATCH = 128,

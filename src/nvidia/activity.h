@@ -4,29 +4,6 @@
 
 #include "nvidia/hooks.h"
 
-enum wm_activity_type {
-    WM_ACTIVITY_KERNEL,
-    WM_ACTIVITY_COPY,
-    /* Tells a context's device. */
-    WM_ACTIVITY_CONTEXT,
-    /* At `start`. These lack their device. */
-    WM_ACTIVITY_SWITCHED_IN,
-    WM_ACTIVITY_SWITCHED_OUT,
-};
-
-struct wm_activity {
-    enum wm_activity_type type;
-    uint32_t device;
-    uint32_t context;
-    uint32_t stream;
-    /* That of the call that launched it. */
-    uint32_t correlation;
-    struct wm_shape shape;
-    /* The end is 0 for one that had not ended when it was forced out. */
-    uint64_t start;
-    uint64_t end;
-};
-
 /* Each runs on CUPTI's thread, or on the one that flushes. */
 struct wm_activity_sink {
     /* name is a kernel's symbol or a copy's direction, or NULL. */

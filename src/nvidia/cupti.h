@@ -2,7 +2,7 @@
 #ifndef WM_NVIDIA_CUPTI_H
 #define WM_NVIDIA_CUPTI_H
 
-#include "nvidia/fault.h"
+#include "model/fault.h"
 
 struct wm_cupti;
 

@@ -6,13 +6,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "nvidia/fault.h"
-
-struct wm_gpu {
-    int ordinal;
-    char name[128];
-    char uuid[33];
-};
+#include "model/activity.h"
+#include "model/fault.h"
 
 /* What tells apart the MIG instances of a GPU, which share its PCI address. */
 struct wm_mig_identity {

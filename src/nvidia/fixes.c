@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "base/table.h"
-#include "metrics/shell.h"
+#include "model/shell.h"
 #include "nvidia/machine.h"
 #include "nvidia/profilers.h"
 

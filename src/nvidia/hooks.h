@@ -5,13 +5,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "model/activity.h"
 #include "nvidia/cupti.h"
-
-struct wm_shape {
-    uint32_t grid[3];
-    uint32_t block[3];
-    uint32_t shared_bytes;
-};
 
 struct wm_launch_call {
     /* The current one, or NULL. The stream may be another's. */

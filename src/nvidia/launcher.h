@@ -5,7 +5,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "nvidia/fault.h"
+#include "model/fault.h"
 
 struct wm_launcher;
 

@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
-#include "soc/sysroot.h"
+#include "base/sysroot.h"
 
 #ifndef CAP_PERFMON
 #define CAP_PERFMON 38

@@ -4,7 +4,7 @@
 
 #include <stddef.h>
 
-#include "nvidia/fault.h"
+#include "model/fault.h"
 
 struct wm_gpm_meter;
 

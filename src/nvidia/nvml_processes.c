@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
-#include "soc/sysroot.h"
+#include "base/sysroot.h"
 
 /* The kernel gives its first PID namespace this fixed number. */
 #define HOST_NAMESPACE "pid:[4026531836]"

@@ -6,8 +6,8 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
+#include "base/sysroot.h"
 #include "base/table.h"
-#include "soc/sysroot.h"
 
 extern const char wm_data_profilers[];
 

@@ -3,17 +3,8 @@
 #ifndef WM_NVIDIA_SESSION_H
 #define WM_NVIDIA_SESSION_H
 
+#include "model/activity.h"
 #include "nvidia/setup.h"
-
-enum wm_method {
-    WM_METHOD_NONE,
-    /* The hardware marks the kernel's own start and end. One pass. */
-    WM_METHOD_KERNEL,
-    /* Marks are queued before and after the launch, which also works for a graph. One pass. */
-    WM_METHOD_RANGE,
-    /* The kernel runs once for each pass, with memory restored in between. */
-    WM_METHOD_REPLAY,
-};
 
 struct wm_session_options {
     enum wm_method method;

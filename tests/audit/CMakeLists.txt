@@ -1,1 +1,1 @@
-wm_add_test(test_audit wm_audit wm_import_builder)
+wm_add_test(test_audit wm_analysis)

@@ -3,9 +3,9 @@
 
 #include <math.h>
 
-#include "audit/audit.h"
-#include "import/naming.h"
-#include "recording/writer.h"
+#include "analysis/audit/audit.h"
+#include "import/builder/naming.h"
+#include "store/writer.h"
 
 #define PCT ".avg.pct_of_peak_sustained_elapsed"
 #define SM "sm__cycles_active" PCT

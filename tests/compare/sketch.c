@@ -1,6 +1,6 @@
 #include "compare/sketch.h"
 
-#include "import/index.h"
+#include "base/index.h"
 
 #define MILLISECOND INT64_C(1000000)
 

@@ -6,8 +6,8 @@
 
 #include <math.h>
 
-#include "recording/writer.h"
 #include "stat/stat.h"
+#include "store/writer.h"
 
 #define TIME WM_DURATION_COUNTER
 #define OF_PEAK ".avg.pct_of_peak_sustained_elapsed"

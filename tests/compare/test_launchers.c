@@ -1,7 +1,7 @@
 /* Ranks on the fake GPU, under a real mpirun and under the variables of other launchers. */
 #include "compare/sketch.h"
 
-#include "compare/rank.h"
+#include "platform/rank.h"
 
 /* It starts the ranks itself, on this machine alone, whatever job the tests run in. */
 #define MPIRUN                                                                                     \

@@ -1,7 +1,7 @@
 #include "support/test.h"
 
-#include "compare/match.h"
-#include "compare/spelling.h"
+#include "analysis/names/match.h"
+#include "analysis/names/spelling.h"
 
 enum {
     MOST = 3

@@ -1,6 +1,6 @@
 #include "compare/sketch.h"
 
-#include "report/roofs.h"
+#include "analysis/report/roofs.h"
 
 #define DRAM "dram__throughput" OF_PEAK
 #define SM "sm__cycles_active" OF_PEAK

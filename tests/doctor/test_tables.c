@@ -1,8 +1,8 @@
 /* The tables behind doctor: chips and toolkits, and the manual's reasons. */
 #include "doctor/doctor.h"
 
-#include "doctor/support.h"
-#include "metrics/tables.h"
+#include "base/data.h"
+#include "platform/support.h"
 
 static void a_pairing_has_its_reason_and_the_way_out(void **state)
 {

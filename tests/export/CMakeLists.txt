@@ -1,5 +1,5 @@
 add_executable(make_recording make_recording.c)
-target_link_libraries(make_recording PRIVATE wm_recording)
+target_link_libraries(make_recording PRIVATE wm_platform)
 
 # setup.sh installs what these need.
 find_program(WARPMETER_TEST_PYTHON python3 HINTS ${PROJECT_SOURCE_DIR}/.deps/python/bin)

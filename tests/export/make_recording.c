@@ -4,7 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "recording/writer.h"
+#include "catalog/metrics.h"
+#include "store/writer.h"
 
 #define HOSTILE "</script><img src=x>"
 #define DURATION                                                                                   \

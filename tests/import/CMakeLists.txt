@@ -8,4 +8,4 @@ endforeach()
 
 # Only clang can link this; see docs/import.md.
 add_executable(fuzz_import EXCLUDE_FROM_ALL fuzz_import.c)
-target_link_libraries(fuzz_import PRIVATE wm_import wm_report -fsanitize=fuzzer)
+target_link_libraries(fuzz_import PRIVATE wm_output -fsanitize=fuzzer)

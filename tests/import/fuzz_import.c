@@ -3,8 +3,9 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "analysis/report/report.h"
 #include "import/import.h"
-#include "report/report.h"
+#include "output/common/writers.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

@@ -4,7 +4,7 @@
 #include <math.h>
 #include <unistd.h>
 
-#include "import/builder.h"
+#include "import/builder/builder.h"
 
 static struct wm_builder *begin(const char *chip)
 {

@@ -2,7 +2,7 @@
  * numbers of NVIDIA's description, so that they check the reader's schema too. */
 #include "import/fixture.h"
 
-#include "recording/recording.h"
+#include "model/recording.h"
 
 enum block_field {
     KERNELS = 2,

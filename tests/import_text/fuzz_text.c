@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "import/reader.h"
+#include "import/builder/reader.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

@@ -1,7 +1,7 @@
+#include "base/data.h"
 #include "base/reason.h"
 #include "base/table.h"
 #include "import_text/support.h"
-#include "metrics/tables.h"
 
 extern const char wm_data_tool_messages[];
 

@@ -5,8 +5,9 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "analysis/report/report.h"
 #include "import/import.h"
-#include "report/report.h"
+#include "output/common/writers.h"
 
 static void report_or_abort(const struct wm_recording *recording)
 {

@@ -52,5 +52,5 @@ foreach(name test_regions test_exhaustion)
 endforeach()
 add_dependencies(test_regions warpmeter)
 
-wm_add_test(test_interface warpmeter::warpmeter wm_recording)
+wm_add_test(test_interface warpmeter::warpmeter wm_store)
 add_dependencies(test_interface warpmeter read_file marker)

@@ -6,7 +6,7 @@
 #include <unistd.h>
 #include <warpmeter/warpmeter.h>
 
-#include "recording/writer.h"
+#include "store/writer.h"
 
 #define LIBRARY WM_BINARY_DIR "/libwarpmeter.so.0"
 #define HEADER WM_SOURCE_DIR "/include/warpmeter/warpmeter.h"

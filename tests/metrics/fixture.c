@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "metrics/formula.h"
+#include "model/formula.h"
 
 static struct wm_catalog *last_catalog;
 static struct wm_request last_request;

@@ -2,7 +2,7 @@
 #ifndef WM_TESTS_METRICS_FIXTURE_H
 #define WM_TESTS_METRICS_FIXTURE_H
 
-#include "metrics/metrics.h"
+#include "catalog/metrics.h"
 #include "support/test.h"
 
 /* Each result lasts until the next call. The test is skipped if CUPTI is too old for the chip. */

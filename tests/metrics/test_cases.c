@@ -1,7 +1,7 @@
 /* Every row of ../shared/cases/metrics.tsv, through the command. */
 #include "base/table.h"
 #include "metrics/fixture.h"
-#include "metrics/shell.h"
+#include "model/shell.h"
 
 #define CASES WM_SOURCE_DIR "/../shared/cases/metrics.tsv"
 

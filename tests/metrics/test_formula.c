@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "metrics/fixture.h"
-#include "metrics/formula.h"
+#include "model/formula.h"
 
 static const char *const names[] = {"a", "b__c.sum", "d2", "e"};
 static const double values[] = {3, 0.5, -7, 0};

@@ -1,5 +1,5 @@
 /* What `check` and `list` say on chips that share their SoC's memory. */
-#include "metrics/catalog.h"
+#include "catalog/catalog.h"
 #include "metrics/fixture.h"
 
 #define MCC_READ "mcc__dram_throughput_op_read.avg.pct_of_peak_sustained_elapsed"

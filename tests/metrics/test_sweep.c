@@ -1,9 +1,9 @@
 /* Every portable and nvprof name, in both modes. With --all it takes every chip that CUPTI knows;
  * otherwise four of them, which is quick enough for every run. */
-#include "metrics/catalog.h"
-#include "metrics/definition.h"
+#include "catalog/catalog.h"
+#include "catalog/listing.h"
 #include "metrics/fixture.h"
-#include "metrics/listing.h"
+#include "model/definition.h"
 
 #define QUICK_CHIPS "GV100 TU102 GH100 GA10B"
 

@@ -1,6 +1,6 @@
 /* What names mean: their counters, scales and units, on a chip and over a recording. */
-#include "metrics/chip.h"
 #include "metrics/fixture.h"
+#include "model/chip.h"
 
 static const struct wm_metric *on(const char *chip, const char *text)
 {

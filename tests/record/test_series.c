@@ -6,8 +6,8 @@
 
 #include "base/units.h"
 #include "record/series.h"
-#include "recording/reader.h"
-#include "recording/writer.h"
+#include "store/reader.h"
+#include "store/writer.h"
 
 #define ZERO INT64_C(1700000000123456789)
 #define BUSY "sm__cycles_active.avg.pct_of_peak_sustained_elapsed"

@@ -1,7 +1,7 @@
-#include "soc/board.h"
+#include "base/sysroot.h"
+#include "platform/board.h"
+#include "platform/event.h"
 #include "soc/boards.h"
-#include "soc/event.h"
-#include "soc/sysroot.h"
 
 #define PMU "/sys/bus/event_source/devices/nvidia_ucf_pmu_0"
 

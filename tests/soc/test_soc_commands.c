@@ -1,7 +1,7 @@
 /* record, top, doctor, stat and report on boards that folders describe. */
-#include "recording/writer.h"
 #include "soc/boards.h"
 #include "stat/stat.h"
+#include "store/writer.h"
 
 /* Whatever this machine has, the commands get no CUDA device and no CUPTI. */
 #define BARE "FAKE_NO_DEVICE=1 WARPMETER_CUPTI=/nonexistent warpmeter "

@@ -2,9 +2,9 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "sample/sampler.h"
+#include "platform/meter.h"
 #include "soc/boards.h"
-#include "soc/meter.h"
+#include "sources/sampler.h"
 
 static struct {
     struct wm_sampler *sampler;

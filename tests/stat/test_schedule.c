@@ -1,6 +1,6 @@
 #include "support/test.h"
 
-#include "inject/schedule.h"
+#include "agent/count/schedule.h"
 
 enum {
     KERNELS = 60,

@@ -1,7 +1,7 @@
 /* How the samples of one refresh become one value. */
-#include "metrics/metrics.h"
+#include "catalog/metrics.h"
+#include "output/top/panel.h"
 #include "soc/boards.h"
-#include "top/panel.h"
 
 #define RATIO "sm__warps_active.avg.pct_of_peak_sustained_active"
 

@@ -5,7 +5,7 @@
 #include <protobuf-c/protobuf-c.h>
 #include <stdbool.h>
 
-#include "import/reader.h"
+#include "import/builder/reader.h"
 
 struct wm_container;
 

@@ -5,8 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "metrics/name.h"
-#include "metrics/tables.h"
+#include "base/data.h"
+#include "model/name.h"
 
 #define ATTRIBUTE "device__attribute_"
 

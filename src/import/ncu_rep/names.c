@@ -5,9 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "metrics/name.h"
-#include "metrics/tables.h"
-#include "metrics/unit.h"
+#include "base/data.h"
+#include "model/name.h"
+#include "model/unit.h"
 
 extern const char wm_data_ncu_metrics[], wm_data_ncu_series[];
 

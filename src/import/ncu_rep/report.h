@@ -2,7 +2,7 @@
 #ifndef WM_IMPORT_NCU_REP_REPORT_H
 #define WM_IMPORT_NCU_REP_REPORT_H
 
-#include "import/index.h"
+#include "base/index.h"
 #include "import/ncu_rep/container.h"
 #include "ncu.pb-c.h"
 

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "metrics/name.h"
+#include "model/name.h"
 
 /* The suffixes that ncu tries on a name that has none. */
 static const char *const suffixes[] = {"", ".sum", ".ratio", ".pct",

@@ -3,8 +3,8 @@
 #ifndef WM_IMPORT_TEXT_COLUMNS_H
 #define WM_IMPORT_TEXT_COLUMNS_H
 
-#include "import/builder.h"
-#include "import/index.h"
+#include "base/index.h"
+#include "import/builder/builder.h"
 
 enum wm_source {
     WM_FROM_NCU,

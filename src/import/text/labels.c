@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "metrics/name.h"
-#include "metrics/tables.h"
+#include "base/data.h"
+#include "model/name.h"
 
 extern const char wm_data_ncu_labels[];
 

@@ -5,8 +5,8 @@
 #include <string.h>
 
 #include "base/alloc.h"
+#include "base/index.h"
 #include "base/strings.h"
-#include "import/index.h"
 
 #define DIGITS "0123456789"
 

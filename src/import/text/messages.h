@@ -3,8 +3,8 @@
 #ifndef WM_IMPORT_TEXT_MESSAGES_H
 #define WM_IMPORT_TEXT_MESSAGES_H
 
-#include "import/builder.h"
-#include "import/index.h"
+#include "base/index.h"
+#include "import/builder/builder.h"
 
 /* A zeroed struct is empty. */
 struct wm_messages {

@@ -5,9 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/data.h"
 #include "import/text/cells.h"
 #include "import/text/gather.h"
-#include "metrics/tables.h"
 
 enum {
     /* A launch's description has about 20 lines. */

@@ -4,9 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "import/naming.h"
+#include "base/data.h"
+#include "import/builder/naming.h"
 #include "import/text/parser.h"
-#include "metrics/tables.h"
 
 #define DIGITS "0123456789"
 /* Base units. ncu's others have a slash. */

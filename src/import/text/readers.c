@@ -1,5 +1,5 @@
 /* One reader serves all of these formats, since a log may hold several, with errors among them. */
-#include "import/reader.h"
+#include "import/builder/reader.h"
 
 #include <errno.h>
 #include <string.h>

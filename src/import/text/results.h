@@ -3,7 +3,7 @@
 #ifndef WM_IMPORT_TEXT_RESULTS_H
 #define WM_IMPORT_TEXT_RESULTS_H
 
-#include "import/builder.h"
+#include "import/builder/builder.h"
 #include "import/text/columns.h"
 #include "import/text/number.h"
 

@@ -4,7 +4,7 @@
 
 #include <sqlite3.h>
 
-#include "import/reader.h"
+#include "import/builder/reader.h"
 
 struct wm_foreign_db {
     sqlite3 *db;

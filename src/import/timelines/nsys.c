@@ -9,7 +9,7 @@
 #include "base/clock.h"
 #include "base/units.h"
 #include "import/timelines/readers.h"
-#include "metrics/chip.h"
+#include "model/chip.h"
 
 const char *wm_nsys_string(struct wm_nsys *nsys, int64_t id)
 {

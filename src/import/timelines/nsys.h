@@ -2,7 +2,7 @@
 #ifndef WM_IMPORT_TIMELINES_NSYS_H
 #define WM_IMPORT_TIMELINES_NSYS_H
 
-#include "import/index.h"
+#include "base/index.h"
 #include "import/timelines/foreign_db.h"
 
 struct wm_nsys_gpu {

@@ -2,7 +2,7 @@
 #ifndef WM_IMPORT_TIMELINES_NSYS_NAMES_H
 #define WM_IMPORT_TIMELINES_NSYS_NAMES_H
 
-#include "import/naming.h"
+#include "import/builder/naming.h"
 
 enum wm_nsys_subject {
     WM_NSYS_UNKNOWN,

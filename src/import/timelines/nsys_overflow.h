@@ -2,7 +2,7 @@
 #ifndef WM_IMPORT_TIMELINES_NSYS_OVERFLOW_H
 #define WM_IMPORT_TIMELINES_NSYS_OVERFLOW_H
 
-#include "metrics/metrics.h"
+#include "catalog/metrics.h"
 
 struct wm_nsys_overflow;
 

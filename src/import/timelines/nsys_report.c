@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "metrics/shell.h"
+#include "model/shell.h"
 
 #define REPORT_TAG "NVIDIA Tegra Profiler Report"
 #define STREAM_TAG "NVIDIA Nsight Systems Stream"

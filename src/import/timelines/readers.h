@@ -2,7 +2,7 @@
 #ifndef WM_IMPORT_TIMELINES_READERS_H
 #define WM_IMPORT_TIMELINES_READERS_H
 
-#include "import/reader.h"
+#include "import/builder/reader.h"
 
 extern const struct wm_reader wm_nsys_reader;
 /* Recognises nsys's own files, only to say how to export them. */

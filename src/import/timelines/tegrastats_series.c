@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "metrics/shell.h"
+#include "model/shell.h"
 
 /* From this load on, zeros without a clock are kept, since data/zeros.tsv then calls them false. */
 #define BUSY_PERCENT 50

@@ -2,9 +2,9 @@
 #ifndef WM_IMPORT_TIMELINES_TEGRASTATS_SERIES_H
 #define WM_IMPORT_TIMELINES_TEGRASTATS_SERIES_H
 
-#include "import/naming.h"
+#include "import/builder/naming.h"
 #include "import/timelines/tegrastats_record.h"
-#include "soc/board.h"
+#include "platform/board.h"
 
 /* It starts zeroed. */
 struct wm_tegra_series {

@@ -1,0 +1,254 @@
+#include "agent/count/context.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "agent/shared/channel.h"
+#include "agent/shared/orders.h"
+#include "agent/trace/trace.h"
+#include "base/clock.h"
+
+#define OTHER_STREAM_PATIENCE (5 * WM_SECOND)
+/* A batch of long kernels takes a while, and seldom waits for the host. */
+#define BATCH_PATIENCE (60 * WM_SECOND)
+#define FINISH_PATIENCE (10 * WM_SECOND)
+#define OLDEST_BATCH WM_SECOND
+#define FIRST_RETRY_DELAY (250 * WM_MILLISECOND)
+#define NEVER UINT64_MAX
+enum {
+    MOST_FAULTS_IN_A_ROW = 8
+};
+
+static void report(const struct wm_context *context, const struct wm_fault *fault)
+{
+    wm_channel_send(WM_MESSAGE_FAULT, context->batcher.context_id, fault, sizeof(*fault), NULL, 0);
+}
+
+static void end_session(struct wm_context *context)
+{
+    wm_batcher_end_session(&context->batcher);
+    wm_lease_release(&context->lease);
+}
+
+static enum wm_skip fail(struct wm_context *context, const struct wm_fault *fault)
+{
+    report(context, fault);
+    end_session(context);
+    /* One failure is retried at once. More mean a lasting cause, such as another profiler. */
+    unsigned faults = context->faults_in_a_row++;
+    context->retry_at = faults == 0                     ? 0
+                        : faults < MOST_FAULTS_IN_A_ROW ? wm_now() + (FIRST_RETRY_DELAY << faults)
+                                                        : NEVER;
+    return WM_SKIP_FAULT;
+}
+
+void wm_context_open(struct wm_context *context, const struct wm_cupti *cupti, void *handle,
+                     uint32_t id)
+{
+    memset(context, 0, sizeof(*context));
+    struct wm_fault fault;
+    const char *chip = NULL;
+    bool counts = wm_orders()->work == WM_WORK_COUNT;
+    if (wm_gpu_of_current_context(&context->gpu, &fault) && counts && wm_cupti_start(cupti, &fault))
+        chip = wm_cupti_chip(cupti, context->gpu.ordinal, &fault);
+    context->batcher.cupti = cupti;
+    context->batcher.context = handle;
+    context->batcher.context_id = id;
+    context->batcher.chip = chip;
+    wm_schedule_start(&context->schedule, wm_orders(), wm_now());
+    wm_lease_open(&context->lease, context->gpu.uuid);
+
+    struct wm_context_message message = {.gpu = context->gpu};
+    snprintf(message.chip, sizeof(message.chip), "%s", chip ? chip : "");
+    snprintf(message.cupti, sizeof(message.cupti), "%s", wm_cupti_path(cupti));
+    message.cupti_version = wm_cupti_version(cupti);
+    wm_channel_send(WM_MESSAGE_CONTEXT, id, &message, sizeof(message), NULL, 0);
+    if (!chip && counts) {
+        report(context, &fault);
+        wm_trace_time_launches(cupti);
+        context->retry_at = NEVER;
+    }
+}
+
+static struct wm_history *history_of(struct wm_context *context, uint32_t kernel)
+{
+    if (kernel >= context->history_count) {
+        size_t count = 2 * (size_t)kernel + 16;
+        struct wm_history *grown = reallocarray(context->histories, count, sizeof(*grown));
+        if (!grown)
+            return NULL;
+        memset(grown + context->history_count, 0,
+               (count - context->history_count) * sizeof(*grown));
+        context->histories = grown;
+        context->history_count = count;
+    }
+    return &context->histories[kernel];
+}
+
+/* Goes on from what a look at the streams found. */
+static enum wm_skip proceed_if_idle(struct wm_context *context, enum wm_stream_state state,
+                                    const struct wm_fault *fault)
+{
+    if (state == WM_STREAM_BROKEN) {
+        fail(context, fault);
+        context->retry_at = NEVER;
+        return WM_SKIP_FAULT;
+    }
+    return state == WM_STREAM_BUSY ? WM_SKIP_STREAM_STUCK : WM_SKIP_NONE;
+}
+
+static enum wm_skip wait_for_streams(struct wm_context *context, void *except, uint64_t patience)
+{
+    struct wm_fault fault;
+    return proceed_if_idle(context, wm_streams_wait(&context->streams, except, patience, &fault),
+                           &fault);
+}
+
+static bool close_batch(struct wm_context *context)
+{
+    struct wm_fault fault;
+    if (!context->batcher.open)
+        return true;
+    if (!wm_batcher_close(&context->batcher, &fault)) {
+        fail(context, &fault);
+        return false;
+    }
+    context->faults_in_a_row = 0;
+    return true;
+}
+
+static enum wm_skip open_batch(struct wm_context *context, struct wm_choice choice)
+{
+    enum wm_skip skip = wait_for_streams(context, NULL, BATCH_PATIENCE);
+    if (skip != WM_SKIP_NONE)
+        return skip;
+    if (!close_batch(context) && context->retry_at)
+        return WM_SKIP_FAULT;
+    if (wm_lease_should_yield(&context->lease, false))
+        end_session(context);
+    if (!wm_lease_acquire(&context->lease))
+        return WM_SKIP_GPU_SHARED;
+
+    struct wm_fault fault;
+    wm_trace_stop_timing();
+    if (wm_batcher_open(&context->batcher, choice,
+                        wm_schedule_batch_size(&context->schedule, choice), &fault))
+        return WM_SKIP_NONE;
+    /* If replay is what does not work here, the launches can still take turns. */
+    context->schedule.replay_failed |=
+        choice.method == WM_METHOD_REPLAY && context->faults_in_a_row == 1;
+    skip = fail(context, &fault);
+    wm_trace_time_launches(context->batcher.cupti);
+    return skip;
+}
+
+static enum wm_skip prepare(struct wm_context *context, const struct wm_launch_call *call,
+                            struct wm_kernel_facts kernel)
+{
+    uint64_t now = context->launch.time;
+    if (now < context->retry_at)
+        return WM_SKIP_FAULT;
+    struct wm_history *history = history_of(context, kernel.id);
+    if (!history)
+        return fail(context, &(struct wm_fault){"realloc", ENOMEM});
+    struct wm_choice choice =
+        wm_schedule_choose(&context->schedule, history, kernel.traits, &call->shape, now);
+    if (choice.method == WM_METHOD_NONE)
+        return WM_SKIP_NOT_ITS_TURN;
+
+    enum wm_skip skip = wait_for_streams(context, call->stream, OTHER_STREAM_PATIENCE);
+    if (skip == WM_SKIP_NONE && !wm_batcher_accepts(&context->batcher, choice))
+        skip = open_batch(context, choice);
+    if (skip != WM_SKIP_NONE)
+        return skip;
+    struct wm_fault fault;
+    context->launch.method = choice.method;
+    return wm_batch_before_launch(context->batcher.session, &fault) ? WM_SKIP_NONE
+                                                                    : fail(context, &fault);
+}
+
+void wm_context_before_launch(struct wm_context *context, const struct wm_launch_call *call,
+                              struct wm_kernel_facts kernel, enum wm_skip skip)
+{
+    context->launch = (struct wm_launch_message){.time = wm_now(),
+                                                 .kernel = kernel.id,
+                                                 .shape = call->shape,
+                                                 .correlation = call->correlation};
+    context->launch.skip = skip == WM_SKIP_NONE ? prepare(context, call, kernel) : skip;
+    context->launched_since_tick = true;
+}
+
+void wm_context_after_launch(struct wm_context *context, bool launched)
+{
+    struct wm_launch_message *launch = &context->launch;
+    struct wm_batcher *batcher = &context->batcher;
+    struct wm_fault fault;
+    if (launch->skip == WM_SKIP_NONE && !wm_batch_after_launch(batcher->session, &fault))
+        launch->skip = fail(context, &fault);
+    bool counted = launch->skip == WM_SKIP_NONE;
+    /* A refused launch leaves no range, unless we pushed one. */
+    if (counted && (launched || launch->method == WM_METHOD_RANGE))
+        launch->range = wm_batcher_add(batcher, launch->kernel, &launch->shape);
+    if (!launched)
+        return;
+    wm_channel_send(WM_MESSAGE_LAUNCH, batcher->context_id, launch, sizeof(*launch), NULL, 0);
+    if (!counted)
+        return;
+    struct wm_choice choice = batcher->choice;
+    if (launch->method != WM_METHOD_REPLAY || close_batch(context))
+        wm_schedule_note(&context->schedule, &context->histories[launch->kernel], choice,
+                         &launch->shape);
+    else if (context->faults_in_a_row > 1)
+        context->schedule.replay_failed = true;
+}
+
+void wm_context_tick(struct wm_context *context)
+{
+    bool idle = !context->launched_since_tick;
+    context->launched_since_tick = false;
+    if (!context->batcher.session) {
+        if (idle)
+            wm_lease_release(&context->lease);
+        return;
+    }
+    /* Batches that are carried between runs must end at the same launch in each. */
+    bool may_close = !context->batcher.open || wm_orders()->passes == 1;
+    bool due =
+        context->batcher.open && (idle || wm_now() - context->batcher.opened_at > OLDEST_BATCH);
+    bool yield = !wm_channel_is_open() || wm_lease_should_yield(&context->lease, idle);
+    struct wm_fault fault;
+    if (!may_close || (!due && !yield) ||
+        proceed_if_idle(context, wm_streams_peek(&context->streams, &fault), &fault) !=
+            WM_SKIP_NONE)
+        return;
+    if (close_batch(context) && yield)
+        end_session(context);
+}
+
+void wm_context_finish(struct wm_context *context)
+{
+    if (!context->batcher.session)
+        return;
+    context->streams.stuck = false;
+    enum wm_skip skip = wait_for_streams(context, NULL, FINISH_PATIENCE);
+    if (skip == WM_SKIP_NONE && close_batch(context)) {
+        end_session(context);
+    } else if (skip == WM_SKIP_STREAM_STUCK) {
+        /* Ending the session would wait for the kernel too, so it is left to the driver. */
+        report(context, &(struct wm_fault){"waiting for the last kernels to end", ETIMEDOUT});
+        context->batcher.session = NULL;
+        context->batcher.open = false;
+        context->retry_at = NEVER;
+    }
+}
+
+void wm_context_close(struct wm_context *context)
+{
+    wm_context_finish(context);
+    wm_batcher_clear(&context->batcher);
+    wm_lease_release(&context->lease);
+    wm_lease_close(&context->lease);
+    free(context->histories);
+    context->histories = NULL;
+}

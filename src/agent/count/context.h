@@ -1,0 +1,41 @@
+/* Measures the launches of one CUDA context, and steps aside where that could harm the program.
+ * The caller holds the context's lock and has made it current. */
+#ifndef WM_AGENT_COUNT_CONTEXT_H
+#define WM_AGENT_COUNT_CONTEXT_H
+
+#include "agent/count/batcher.h"
+#include "agent/count/lease.h"
+#include "agent/count/streams.h"
+#include "agent/shared/kernels.h"
+
+struct wm_context {
+    struct wm_gpu gpu;
+    struct wm_batcher batcher;
+    struct wm_schedule schedule;
+    struct wm_streams streams;
+    struct wm_lease lease;
+    /* By kernel id. */
+    struct wm_history *histories;
+    size_t history_count;
+
+    bool launched_since_tick;
+    /* After a fault, launches run unmeasured until this time. */
+    uint64_t retry_at;
+    unsigned faults_in_a_row;
+    /* The launch between before_launch and after_launch. */
+    struct wm_launch_message launch;
+};
+
+void wm_context_open(struct wm_context *context, const struct wm_cupti *cupti, void *handle,
+                     uint32_t id);
+/* skip is WM_SKIP_NONE, or a reason from outside the context not to measure the launch. */
+void wm_context_before_launch(struct wm_context *context, const struct wm_launch_call *call,
+                              struct wm_kernel_facts kernel, enum wm_skip skip);
+void wm_context_after_launch(struct wm_context *context, bool launched);
+/* Call it a few times a second. It hands over what an idle program has launched. */
+void wm_context_tick(struct wm_context *context);
+/* Hands over the last batch and frees the counters. */
+void wm_context_finish(struct wm_context *context);
+void wm_context_close(struct wm_context *context);
+
+#endif

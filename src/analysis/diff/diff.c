@@ -1,0 +1,136 @@
+#include "analysis/diff/diff_parts.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/data.h"
+#include "base/index.h"
+#include "model/count.h"
+
+const char *wm_age_name(enum wm_age age)
+{
+    return age == WM_OLD ? "old" : "new";
+}
+
+const char *wm_judgement_name(enum wm_judgement judgement)
+{
+    static const char *const names[] = {[WM_NOT_COMPARED] = "not_compared",
+                                        [WM_SAME] = "same",
+                                        [WM_NOISE] = "noise",
+                                        [WM_BETTER] = "better",
+                                        [WM_WORSE] = "worse",
+                                        [WM_CHANGED] = "changed"};
+    return names[judgement];
+}
+
+struct wm_reading wm_absent_reading(void)
+{
+    static const struct wm_problem absent = {.reason = WM_NOT_COLLECTED,
+                                             .message = "the file does not have it"};
+    return (struct wm_reading){{.state = WM_MISSING, .problem = &absent}, NAN, 0};
+}
+
+/* Tools have different words for counted things, but not for these. */
+static bool units_clash(const char *one, const char *other)
+{
+    static const char symbols[] = "% s B B/s";
+    return *one && *other && strcmp(one, other) != 0 &&
+           (wm_cell_has(symbols, one) || wm_cell_has(symbols, other));
+}
+
+void wm_diff_describe(struct wm_diff_metric *merged, const struct wm_metric *metric, bool is_count)
+{
+    merged->name = metric->request;
+    if (metric->problem.reason)
+        return;
+    if (!merged->unit) {
+        merged->unit = metric->unit;
+        merged->is_count = is_count;
+        merged->better = wm_direction_of(metric->request, metric->unit, is_count);
+    } else if (units_clash(merged->unit, metric->unit)) {
+        wm_fail(&merged->mismatch, WM_BAD_EXPRESSION, "one file has it in %s and the other in %s",
+                merged->unit, metric->unit);
+    } else if (merged->is_count != is_count) {
+        wm_fail(&merged->mismatch, WM_BAD_EXPRESSION,
+                "one file has it as a count and the other as a rate");
+    }
+}
+
+static void list_metrics(struct wm_diff *diff)
+{
+    struct wm_index *places = NULL;
+    for (enum wm_age age = WM_OLD; age < WM_AGE_COUNT; age++) {
+        const struct wm_request *request = diff->reports[age].request;
+        for (size_t i = 0; i < request->metric_count; i++) {
+            if (!wm_diff_wants(diff, request->metrics[i].request))
+                continue;
+            int64_t *place = wm_index_at(&places, request->metrics[i].request);
+            if (!*place) {
+                *WM_APPEND(diff->metrics, diff->metric_count) =
+                    (struct wm_diff_metric){.index = {-1, -1}};
+                *place = (int64_t)diff->metric_count;
+            }
+            struct wm_column column;
+            wm_column_bind(&column, &request->metrics[i], request);
+            diff->metrics[*place - 1].index[age] = (ptrdiff_t)i;
+            wm_diff_describe(&diff->metrics[*place - 1], &request->metrics[i],
+                             wm_column_is_count(&column, request));
+            wm_column_clear(&column);
+        }
+    }
+    wm_index_clear(&places);
+}
+
+static void give_units(struct wm_diff_metric *metrics, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (!metrics[i].unit)
+            metrics[i].unit = "";
+}
+
+bool wm_diff_open(struct wm_diff *diff, struct wm_recording *const recordings[WM_AGE_COUNT],
+                  const struct wm_diff_options *options, struct wm_problem *error)
+{
+    *diff = (struct wm_diff){.options = *options};
+    wm_diff_choose(diff, recordings);
+
+    for (enum wm_age age = WM_OLD; age < WM_AGE_COUNT; age++, diff->open_reports++) {
+        struct wm_report_options wanted = options->report;
+        wanted.metrics = diff->has_recorded[age] ? NULL : &diff->chosen;
+        if (!wm_report_open(&diff->reports[age], recordings[age], &wanted, error))
+            return false;
+    }
+    list_metrics(diff);
+    if (!wm_diff_kernels(diff, error) || !wm_diff_series(diff, error))
+        return false;
+    give_units(diff->metrics, diff->metric_count);
+    give_units(diff->series_metrics, diff->series_count);
+    wm_diff_decide(diff);
+    return true;
+}
+
+static void free_metrics(struct wm_diff_metric *metrics, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        wm_problem_clear(&metrics[i].mismatch);
+    free(metrics);
+}
+
+void wm_diff_close(struct wm_diff *diff)
+{
+    for (size_t i = 0; i < diff->pair_count; i++)
+        free(diff->pairs[i].changes);
+    free(diff->pairs);
+    free(diff->series);
+    free_metrics(diff->metrics, diff->metric_count);
+    free_metrics(diff->series_metrics, diff->series_count);
+    for (size_t age = 0; age < diff->open_reports; age++)
+        wm_report_close(&diff->reports[age]);
+    for (enum wm_age age = WM_OLD; age < WM_AGE_COUNT; age++)
+        wm_strings_clear(&diff->unshared[age]);
+    wm_strings_clear(&diff->gate.worse);
+    wm_strings_clear(&diff->gate.undecided);
+    wm_strings_clear(&diff->chosen);
+    wm_index_clear(&diff->is_chosen);
+}

@@ -1,0 +1,246 @@
+/* Reads each kernel's values for one launch, and their spread between launches of one shape. */
+#include "analysis/diff/diff_parts.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <uthash.h>
+
+#include "analysis/diff/moments.h"
+#include "analysis/names/match.h"
+
+/* Bounds memory. A kernel's further shapes share one stratum. */
+enum {
+    MOST_STRATA = 256
+};
+
+struct stratum {
+    UT_hash_handle hh;
+    struct wm_shape shape;
+    uint64_t launches;
+    /* One for each of the diff's metrics. */
+    struct wm_moments moments[];
+};
+
+struct profile {
+    uint64_t launches;
+    double seconds;
+    struct wm_value *values;
+    struct stratum *strata;
+};
+
+struct side {
+    const struct wm_diff *diff;
+    enum wm_age age;
+    /* By kernel id, less 1. */
+    struct profile *profiles;
+    struct wm_candidates *candidates;
+};
+
+static struct profile *profile_of(const struct side *side, const struct wm_kernel *kernel)
+{
+    return &side->profiles[kernel - side->diff->reports[side->age].recording->kernels];
+}
+
+static struct wm_value value_for_one(const struct side *side, const struct wm_row *row,
+                                     const struct wm_diff_metric *metric)
+{
+    if (metric->index[side->age] < 0)
+        return wm_absent_reading().value;
+    struct wm_value value = row->values[metric->index[side->age]];
+    if (metric->is_count)
+        value.number /= (double)row->launches;
+    return value;
+}
+
+static void add_kernel(void *argument, const struct wm_row *row)
+{
+    struct side *side = argument;
+    const struct wm_diff *diff = side->diff;
+    const struct wm_totals *totals = &diff->reports[side->age].totals;
+    struct profile *profile = profile_of(side, row->kernel);
+    *profile =
+        (struct profile){row->launches, row->time_share * (totals->seconds + totals->copy_seconds),
+                         wm_alloc(diff->metric_count, sizeof(*profile->values)), NULL};
+    for (size_t i = 0; i < diff->metric_count; i++)
+        profile->values[i] = value_for_one(side, row, &diff->metrics[i]);
+    side->candidates->kernels[side->candidates->count++] = row->kernel;
+}
+
+static struct stratum *find_stratum(const struct profile *profile, const struct wm_shape *shape)
+{
+    struct stratum *stratum;
+    HASH_FIND(hh, profile->strata, shape, sizeof(*shape), stratum);
+    return stratum;
+}
+
+static void add_launch(void *argument, const struct wm_row *row)
+{
+    const struct side *side = argument;
+    const struct wm_diff *diff = side->diff;
+    struct profile *profile = profile_of(side, row->kernel);
+    struct wm_shape shape = row->launch->shape;
+    /* Tools differ in whether they count static shared memory. */
+    shape.shared_bytes = 0;
+    if (HASH_COUNT(profile->strata) >= MOST_STRATA && !find_stratum(profile, &shape))
+        shape = (struct wm_shape){0};
+    struct stratum *stratum = find_stratum(profile, &shape);
+    if (!stratum) {
+        stratum = wm_alloc(1, sizeof(*stratum) + diff->metric_count * sizeof(struct wm_moments));
+        stratum->shape = shape;
+        HASH_ADD(hh, profile->strata, shape, sizeof(shape), stratum);
+    }
+    stratum->launches += row->launches;
+    for (size_t i = 0; i < diff->metric_count; i++) {
+        struct wm_value value = value_for_one(side, row, &diff->metrics[i]);
+        if (wm_has_number(value.state))
+            wm_moments_add(&stratum->moments[i], value.number);
+    }
+}
+
+static struct wm_reading reading_of(const struct profile *profile, size_t metric)
+{
+    struct wm_reading reading = {.value = profile->values[metric]};
+    double squares = 0, freedom = 0;
+    for (const struct stratum *each = profile->strata; each; each = each->hh.next) {
+        const struct wm_moments *moments = &each->moments[metric];
+        reading.observations += moments->count;
+        squares += moments->squares;
+        freedom += fmax(0, moments->count - 1);
+    }
+    reading.spread =
+        freedom > 0 && wm_has_number(reading.value.state) ? sqrt(squares / freedom) : NAN;
+    return reading;
+}
+
+/* Takes both sides' means over the shapes that they share, in the old side's proportions. */
+static void reweigh(struct wm_change *change, const struct profile *const profiles[WM_AGE_COUNT],
+                    size_t metric)
+{
+    double sums[WM_AGE_COUNT] = {0}, weights = 0;
+    for (const struct stratum *old = profiles[WM_OLD]->strata; old; old = old->hh.next) {
+        const struct stratum *twin = find_stratum(profiles[WM_NEW], &old->shape);
+        if (!twin)
+            continue;
+        if (!old->moments[metric].count || !twin->moments[metric].count)
+            return;
+        weights += (double)old->launches;
+        sums[WM_OLD] += (double)old->launches * old->moments[metric].mean;
+        sums[WM_NEW] += (double)old->launches * twin->moments[metric].mean;
+    }
+    for (enum wm_age age = WM_OLD; age < WM_AGE_COUNT; age++)
+        if (wm_has_number(change->readings[age].value.state))
+            change->readings[age].value.number = sums[age] / weights;
+}
+
+static bool has_shapes(const struct profile *profile)
+{
+    return profile->strata && (profile->strata->shape.grid[0] || profile->strata->hh.next);
+}
+
+/* A mean over launches of unlike sizes moves when only their mix does. */
+static void allow_for_shapes(const struct wm_diff *diff, struct wm_pair *pair,
+                             const struct profile *const profiles[WM_AGE_COUNT])
+{
+    const struct profile *before = profiles[WM_OLD], *after = profiles[WM_NEW];
+    unsigned shared = 0;
+    bool same_mix = true;
+    for (const struct stratum *old = before->strata; old; old = old->hh.next) {
+        const struct stratum *twin = find_stratum(after, &old->shape);
+        shared += twin != NULL;
+        same_mix &= twin && (double)old->launches * (double)after->launches ==
+                                (double)twin->launches * (double)before->launches;
+    }
+    if (same_mix || !has_shapes(before) || !has_shapes(after))
+        return;
+    bool has_all_old = shared == HASH_COUNT(before->strata);
+    bool has_all_new = shared == HASH_COUNT(after->strata);
+    /* With as many launches as before, a shape on one side only is a retuned launch. */
+    bool has_extra = has_all_old != has_all_new && before->launches != after->launches;
+    if (!has_extra && !(has_all_old && has_all_new)) {
+        pair->remark = "its grids or blocks differ";
+        return;
+    }
+    pair->remark = has_extra ? "compared on the grids and blocks that both have"
+                             : "compared in the old mix of grids and blocks";
+    for (size_t i = 0; i < diff->metric_count; i++)
+        reweigh(&pair->changes[i], profiles, i);
+}
+
+static void add_pair(struct wm_diff *diff, const struct side sides[WM_AGE_COUNT], ptrdiff_t before,
+                     ptrdiff_t after)
+{
+    struct wm_pair *pair = WM_APPEND(diff->pairs, diff->pair_count);
+    pair->changes = wm_alloc(diff->metric_count, sizeof(*pair->changes));
+    const struct profile *profiles[WM_AGE_COUNT] = {0};
+    for (enum wm_age age = WM_OLD; age < WM_AGE_COUNT; age++) {
+        ptrdiff_t index = age == WM_OLD ? before : after;
+        pair->seconds[age] = NAN;
+        if (index >= 0) {
+            pair->kernels[age] = sides[age].candidates->kernels[index];
+            profiles[age] = profile_of(&sides[age], pair->kernels[age]);
+            pair->launches[age] = profiles[age]->launches;
+            pair->seconds[age] = profiles[age]->seconds;
+        }
+        for (size_t i = 0; i < diff->metric_count; i++) {
+            pair->changes[i].metric = &diff->metrics[i];
+            pair->changes[i].readings[age] =
+                profiles[age] ? reading_of(profiles[age], i) : wm_absent_reading();
+        }
+    }
+    if (profiles[WM_OLD] && profiles[WM_NEW])
+        allow_for_shapes(diff, pair, profiles);
+}
+
+static void add_pairs(struct wm_diff *diff, const struct side sides[WM_AGE_COUNT])
+{
+    const struct wm_candidates *before = sides[WM_OLD].candidates;
+    const struct wm_candidates *after = sides[WM_NEW].candidates;
+    for (int came = 0; came < 2; came++)
+        for (size_t i = 0; i < after->count; i++)
+            if ((after->partners[i] < 0) == came)
+                add_pair(diff, sides, after->partners[i], (ptrdiff_t)i);
+    for (size_t i = 0; i < before->count; i++)
+        if (before->partners[i] < 0)
+            add_pair(diff, sides, (ptrdiff_t)i, -1);
+}
+
+static void clear_side(struct side *side)
+{
+    for (size_t i = 0; i < side->diff->reports[side->age].recording->kernel_count; i++) {
+        struct stratum *stratum = side->profiles[i].strata;
+        HASH_CLEAR(hh, side->profiles[i].strata);
+        for (struct stratum *next; stratum; stratum = next) {
+            next = stratum->hh.next;
+            free(stratum);
+        }
+        free(side->profiles[i].values);
+    }
+    free(side->profiles);
+    free(side->candidates->kernels);
+    free(side->candidates->partners);
+}
+
+bool wm_diff_kernels(struct wm_diff *diff, struct wm_problem *error)
+{
+    struct wm_candidates candidates[WM_AGE_COUNT];
+    struct side sides[WM_AGE_COUNT];
+    bool read = true;
+    for (enum wm_age age = WM_OLD; age < WM_AGE_COUNT; age++) {
+        struct wm_report *report = &diff->reports[age];
+        size_t count = report->recording->kernel_count;
+        candidates[age] = (struct wm_candidates){wm_alloc(count, sizeof(struct wm_kernel *)), 0,
+                                                 wm_alloc(count, sizeof(ptrdiff_t))};
+        sides[age] =
+            (struct side){diff, age, wm_alloc(count, sizeof(struct profile)), &candidates[age]};
+        read = read && wm_report_visit(report, WM_ROWS_KERNELS, add_kernel, &sides[age], error) &&
+               wm_report_visit(report, WM_ROWS_COPIES, add_kernel, &sides[age], error) &&
+               wm_report_visit(report, WM_ROWS_LAUNCHES, add_launch, &sides[age], error);
+    }
+    if (read) {
+        wm_match_kernels(candidates);
+        add_pairs(diff, sides);
+    }
+    clear_side(&sides[WM_OLD]);
+    clear_side(&sides[WM_NEW]);
+    return read;
+}

@@ -1,0 +1,212 @@
+/* Copies one file's rows, with the ids that they have in the merged recording. */
+#include "analysis/merge/merge_parts.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "analysis/names/spelling.h"
+
+enum {
+    /* Bounds the GPU numbers of a damaged file. */
+    MOST_GPUS = 1024
+};
+
+struct copy {
+    struct wm_merge *merge;
+    const struct wm_recording *file;
+    struct wm_transfers transfers;
+    int first_gpu;
+    /* By the file's id, where 0 stays 0. Findings are added when a launch first needs them. */
+    int64_t *contexts;
+    int64_t *kernels;
+    int64_t *ranges;
+    int64_t *findings;
+    /* The launches' ids in the file, in order, if it has timelines, and the first one's new id. */
+    int64_t *launches;
+    size_t launch_count;
+    int64_t first_launch;
+    double values[WM_MAX_IMPORTED_COUNTERS];
+};
+
+static int gpu_of(const struct copy *copy, int gpu)
+{
+    struct wm_merge *merge = copy->merge;
+    if (!merge->lessons->renumbers_gpus || gpu < 0)
+        return gpu;
+    gpu = copy->first_gpu + gpu % MOST_GPUS;
+    if (merge->next_gpu <= gpu)
+        merge->next_gpu = gpu + 1;
+    return gpu;
+}
+
+/* Files of two runs may have the same rank, and their times must not add up. */
+static bool is_rank_taken(const struct copy *copy, const struct wm_context *context)
+{
+    char *key = wm_format("%s\n%s", context->rank, context->host ? context->host : "");
+    int64_t *owner = wm_index_at(&copy->merge->files_by_rank, key);
+    free(key);
+    int64_t self = (int64_t)copy->merge->files + 1;
+    if (!*owner)
+        *owner = self;
+    return *owner != self;
+}
+
+static void add_contexts(struct copy *copy)
+{
+    const struct wm_recording *file = copy->file;
+    const char *own_rank = wm_recording_info(file, "rank");
+    bool has_ranks = false, repeats_rank = false;
+    for (size_t i = 0; i < file->context_count; i++)
+        has_ranks |= file->contexts[i].rank != NULL;
+
+    /* A file without contexts is a rank all the same. */
+    for (size_t i = 0; i < file->context_count || i == 0; i++) {
+        struct wm_context context =
+            file->context_count
+                ? file->contexts[i]
+                : (struct wm_context){.host = (char *)wm_recording_info(file, "host")};
+        if (!has_ranks)
+            context.rank = own_rank ? (char *)own_rank : file->path;
+        char *renamed = NULL;
+        if (context.rank && is_rank_taken(copy, &context))
+            context.rank = renamed = wm_format("%s in %s", context.rank, file->path);
+        repeats_rank |= renamed != NULL;
+        context.gpu = gpu_of(copy, context.gpu);
+        copy->contexts[i + 1] = wm_writer_add_context(copy->merge->writer, &context);
+        free(renamed);
+    }
+    if (repeats_rank)
+        wm_merge_note(copy->merge, file,
+                      &(struct wm_problem){.reason = WM_BAD_USAGE,
+                                           .message = "an earlier file has the same rank and "
+                                                      "host, so they may be of different runs"});
+}
+
+static void add_kernels_and_ranges(struct copy *copy)
+{
+    const struct wm_recording *file = copy->file;
+    struct wm_writer *writer = copy->merge->writer;
+    for (size_t i = 0; i < file->kernel_count; i++) {
+        const struct wm_kernel *kernel = &file->kernels[i];
+        char *spelling = wm_spell(kernel->name, WM_SPELLING_WHOLE);
+        char *key = wm_format("%s %s", wm_kernel_kind(kernel), spelling);
+        int64_t *id = wm_index_at(&copy->merge->kernels, key);
+        if (!*id)
+            *id = wm_writer_add_kernel(writer, kernel);
+        copy->kernels[i + 1] = *id;
+        free(key);
+        free(spelling);
+    }
+    for (size_t i = 0; i < file->range_count; i++)
+        copy->ranges[i + 1] =
+            wm_writer_add_range(writer, file->ranges[i].name, copy->ranges[file->ranges[i].parent]);
+}
+
+static double transfer(const struct wm_column *column, const double *values)
+{
+    if (!column->formula)
+        return values[*column->inputs];
+    double inputs[WM_MAX_COUNTERS], result;
+    for (size_t i = 0; i < column->input_count; i++)
+        if (isnan(inputs[i] = values[column->inputs[i]]))
+            return NAN;
+    return wm_formula_evaluate(column->formula, inputs, &result) ? result : NAN;
+}
+
+static void add_launch(void *argument, const struct wm_launch *launch, const double *values)
+{
+    struct copy *copy = argument;
+    struct wm_writer *writer = copy->merge->writer;
+    int64_t *finding = &copy->findings[launch->finding];
+    if (launch->finding && !*finding)
+        *finding = wm_writer_add_finding(writer, &copy->file->findings[launch->finding - 1]);
+    struct wm_launch merged = *launch;
+    merged.kernel = copy->kernels[launch->kernel];
+    merged.context = copy->contexts[launch->context];
+    merged.range = copy->ranges[launch->range];
+    merged.finding = *finding;
+    int64_t id = wm_writer_add_launch(writer, &merged);
+
+    for (size_t i = 0; i < copy->transfers.count; i++) {
+        const struct wm_transfer *each = &copy->transfers.items[i];
+        copy->values[each->slot] = transfer(&each->column, values);
+    }
+    wm_writer_add_values(writer, id, copy->values);
+    if (!copy->first_launch)
+        copy->first_launch = id;
+    if (copy->file->timeline_count)
+        *WM_APPEND(copy->launches, copy->launch_count) = launch->id;
+}
+
+static void add_span(void *argument, const struct wm_span *span)
+{
+    const struct copy *copy = argument;
+    struct wm_span merged = *span;
+    merged.range = copy->ranges[span->range];
+    wm_writer_add_span(copy->merge->writer, &merged);
+}
+
+static int by_id(const void *left, const void *right)
+{
+    int64_t a = *(const int64_t *)left, b = *(const int64_t *)right;
+    return (a > b) - (a < b);
+}
+
+/* Its GPU has a new number, so the info key timeline.ID says whose it is. */
+static void note_owner(struct copy *copy, int gpu)
+{
+    char *key = wm_format("timeline.%zu", ++copy->merge->timelines);
+    if (gpu == WM_WHOLE_SOC)
+        wm_writer_set_info(copy->merge->writer, key, "%s", copy->file->path);
+    else
+        wm_writer_set_info(copy->merge->writer, key, "GPU %d in %s", gpu, copy->file->path);
+    free(key);
+}
+
+static bool add_timelines(struct copy *copy, struct wm_problem *error)
+{
+    for (size_t i = 0; i < copy->file->timeline_count; i++) {
+        struct wm_timeline merged = copy->file->timelines[i];
+        const int64_t *launch = copy->launch_count
+                                    ? bsearch(&merged.launch, copy->launches, copy->launch_count,
+                                              sizeof(*launch), by_id)
+                                    : NULL;
+        merged.launch = launch ? copy->first_launch + (launch - copy->launches) : 0;
+        note_owner(copy, merged.gpu);
+        merged.gpu = gpu_of(copy, merged.gpu);
+        if (!wm_merge_timeline(copy->merge->writer, copy->file, (int64_t)i + 1, &merged, error))
+            return false;
+    }
+    return true;
+}
+
+bool wm_merge_rows(struct wm_merge *merge, const struct wm_recording *file,
+                   struct wm_problem *error)
+{
+    struct copy copy = {.merge = merge,
+                        .file = file,
+                        .transfers = wm_merge_metrics(merge, file),
+                        .first_gpu = merge->next_gpu,
+                        .contexts = wm_alloc(file->context_count + 2, sizeof(int64_t)),
+                        .kernels = wm_alloc(file->kernel_count + 1, sizeof(int64_t)),
+                        .ranges = wm_alloc(file->range_count + 1, sizeof(int64_t)),
+                        .findings = wm_alloc(file->finding_count + 1, sizeof(int64_t))};
+    for (size_t i = 0; i < WM_COUNT_OF(copy.values); i++)
+        copy.values[i] = NAN;
+    add_contexts(&copy);
+    add_kernels_and_ranges(&copy);
+    bool read = wm_recording_visit(file, false, add_launch, &copy, error) &&
+                wm_recording_visit_spans(file, add_span, &copy, error) &&
+                add_timelines(&copy, error);
+    for (size_t i = 0; i < file->finding_count; i++)
+        if (!copy.findings[i + 1] && file->findings[i].reason)
+            wm_merge_note(merge, file, &file->findings[i]);
+
+    wm_transfers_clear(&copy.transfers);
+    free(copy.contexts);
+    free(copy.kernels);
+    free(copy.ranges);
+    free(copy.findings);
+    free(copy.launches);
+    return read;
+}

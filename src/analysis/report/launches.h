@@ -1,0 +1,32 @@
+/* The launches that a report shows, each with its own counters and its share of the samples. */
+#ifndef WM_ANALYSIS_REPORT_LAUNCHES_H
+#define WM_ANALYSIS_REPORT_LAUNCHES_H
+
+#include <regex.h>
+
+#include "analysis/report/shares.h"
+
+struct wm_launches {
+    const struct wm_recording *recording;
+    /* A wm_choice's. */
+    const struct wm_request *request;
+    /* NULL where no counter is shared. */
+    struct wm_shares *shares;
+    /* For each NVTX range, named by its path. */
+    struct wm_kernel *ranges;
+    /* By range id, where 0 is outside every range. */
+    bool *selected;
+};
+
+/* The patterns choose ranges by path, and may be NULL. The shares are the caller's to add. */
+void wm_launches_open(struct wm_launches *launches, const struct wm_recording *recording,
+                      const struct wm_request *request, const regex_t *only, const regex_t *except);
+void wm_launches_close(struct wm_launches *launches);
+
+/* values has one for each of the request's counters, or NaN. blurs concern the shared ones. */
+typedef void wm_shown_launch_visitor(void *argument, const struct wm_launch *launch,
+                                     const double *values, unsigned blurs);
+bool wm_launches_visit(const struct wm_launches *launches, bool in_order,
+                       wm_shown_launch_visitor *visit, void *argument, struct wm_problem *error);
+
+#endif

@@ -1,0 +1,231 @@
+#include "analysis/report/parts.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/units.h"
+
+static bool is_timed(const struct wm_counter *counter)
+{
+    return wm_nature_of(counter) != WM_NATURE_COUNT;
+}
+
+static void bind_columns(struct wm_report *report)
+{
+    const struct wm_request *request = report->request;
+    struct wm_row_column *columns = wm_alloc(request->metric_count, sizeof(*columns));
+    report->parts->columns = columns;
+    for (size_t i = 0; i < request->metric_count; i++) {
+        struct wm_column *column = &columns[i].column;
+        wm_column_bind(column, &request->metrics[i], request);
+        report->incomplete |= column->problem.reason != WM_OK;
+        for (const size_t *input = column->inputs;
+             column->input_count && input < column->inputs + column->input_count; input++) {
+            columns[i].timed |= is_timed(&request->counters[*input]);
+            columns[i].shared |= *input >= report->recording->request.counter_count;
+        }
+    }
+}
+
+static bool any_has(const struct wm_kernel_totals *groups, size_t count,
+                    const struct wm_column *column)
+{
+    for (size_t i = 0; column->input_count && i < count; i++)
+        if (!isnan(groups[i].counters[*column->inputs].value))
+            return true;
+    return false;
+}
+
+static void find_foreign_columns(struct wm_report *report)
+{
+    const struct wm_totals *totals = &report->totals;
+    for (size_t i = 0; i < report->request->metric_count; i++) {
+        struct wm_row_column *column = &report->parts->columns[i];
+        if (column->shared)
+            continue;
+        bool of_kernels = any_has(totals->kernels, totals->kernel_count, &column->column);
+        bool of_copies = any_has(totals->copies, totals->copy_count, &column->column);
+        column->foreign_to[false] = of_copies && !of_kernels;
+        column->foreign_to[true] = of_kernels && !of_copies;
+    }
+}
+
+bool wm_report_applies(const struct wm_report *report, size_t metric, bool is_copy)
+{
+    return !report->parts->columns[metric].foreign_to[is_copy];
+}
+
+static bool share_samples(struct wm_report *report, struct wm_problem *error)
+{
+    const struct wm_recording *recording = report->recording;
+    struct wm_report_parts *parts = report->parts;
+    size_t own = recording->request.counter_count;
+    parts->sampled_doubts = wm_alloc(report->request->counter_count, sizeof(struct wm_problem *));
+    if (report->request->counter_count == own)
+        return true;
+    for (size_t i = 0; i < recording->timeline_count; i++) {
+        const struct wm_request *sampled = &recording->timelines[i].request;
+        for (size_t counter = 0; counter < sampled->counter_count; counter++) {
+            const struct wm_problem *doubt =
+                wm_audit_sampled(parts->audit, (int64_t)i + 1, counter);
+            ptrdiff_t index =
+                doubt && wm_is_shareable(&recording->timelines[i])
+                    ? wm_request_find_counter(report->request, sampled->counters[counter].name)
+                    : -1;
+            if (index >= (ptrdiff_t)own)
+                parts->sampled_doubts[index] = doubt;
+        }
+    }
+    parts->launches.shares = wm_shares_compute(recording, report->request, report->tracks, error);
+    return parts->launches.shares;
+}
+
+static void add_finding(struct wm_report *report, const struct wm_problem *problem)
+{
+    if (!problem->reason)
+        return;
+    for (size_t i = 0; i < report->finding_count; i++)
+        if (report->findings[i].reason &&
+            strcmp(report->findings[i].message, problem->message) == 0)
+            return;
+    wm_problem_copy(WM_APPEND(report->findings, report->finding_count), problem);
+}
+
+struct track_findings {
+    struct wm_report *report;
+    bool told_of_others;
+};
+
+static bool add_track_findings(void *argument, const struct wm_track *track,
+                               struct wm_problem *error)
+{
+    (void)error;
+    struct track_findings *findings = argument;
+    struct wm_report *report = findings->report;
+    add_finding(report, &track->parts->lost);
+    /* Each of ncu's passes is a track, and would say the same. */
+    if (!findings->told_of_others)
+        add_finding(report, &track->parts->removed);
+    findings->told_of_others |= track->parts->removed.reason != WM_OK;
+    for (const struct wm_series *series = track->series;
+         series < track->series + track->series_count; series++) {
+        if (series->mean.state == WM_SUSPECT)
+            add_finding(report, series->mean.problem);
+        report->incomplete |= series->mean.problem != NULL;
+    }
+    return true;
+}
+
+/* The first are the recording's, in its order. */
+static bool gather_findings(struct wm_report *report, struct wm_problem *error)
+{
+    const struct wm_recording *recording = report->recording;
+    for (size_t i = 0; i < recording->finding_count; i++) {
+        struct wm_problem *finding = WM_APPEND(report->findings, report->finding_count);
+        wm_problem_copy(finding, &recording->findings[i]);
+        uint64_t launches = report->totals.finding_launches[i];
+        if (!launches)
+            continue;
+        free(finding->message);
+        finding->message = wm_format(
+            "%s of %s launches lack counters: %s", wm_format_count(launches).text,
+            wm_format_count(report->totals.launches).text, recording->findings[i].message);
+    }
+    if (!wm_report_visit_tracks(report, add_track_findings, &(struct track_findings){report, false},
+                                error))
+        return false;
+    add_finding(report, &report->ranks.absent);
+    add_finding(report, &report->ranks.untimed);
+    if ((report->options.only_ranges || report->options.except_ranges) && !report->totals.launches)
+        wm_fail(WM_APPEND(report->findings, report->finding_count), WM_NO_SAMPLES,
+                "no launch is left by the choice of ranges%s",
+                recording->range_count ? "" : ", as the recording has no NVTX range");
+    if (report->options.samples && !recording->timeline_count) {
+        struct wm_problem *none = WM_APPEND(report->findings, report->finding_count);
+        wm_fail(none, WM_NO_SAMPLES, "the file has no timelines, so there are no samples to show");
+        wm_offer_command(none, "warpmeter record ...", "samples counters over time");
+    }
+    if (!wm_recording_info(recording, "complete")) {
+        struct wm_problem *unfinished = WM_APPEND(report->findings, report->finding_count);
+        wm_fail(unfinished, WM_SAMPLES_LOST,
+                "the recording is unfinished, as warpmeter is still running or was stopped; any "
+                "later %s are absent",
+                recording->timeline_count ? "samples" : "launches");
+        report->parts->unfinished = unfinished;
+    }
+    report->incomplete |= report->finding_count > 0;
+    return true;
+}
+
+bool wm_report_open(struct wm_report *report, const struct wm_recording *recording,
+                    const struct wm_report_options *options, struct wm_problem *error)
+{
+    struct wm_report_parts *parts = wm_alloc(1, sizeof(*parts));
+    wm_choice_make(&parts->choice, recording, options->metrics);
+    *report = (struct wm_report){.recording = recording,
+                                 .options = *options,
+                                 .request = &parts->choice.launches,
+                                 .parts = parts};
+    bind_columns(report);
+    parts->gauges = wm_gauges_open(recording, report->request);
+    wm_launches_open(&parts->launches, recording, report->request, options->only_ranges,
+                     options->except_ranges);
+    if (!(parts->audit = wm_audit_open(recording, error)) ||
+        !wm_report_open_tracks(report, error) || !share_samples(report, error) ||
+        !wm_totals_compute(&report->totals, &parts->launches, error) ||
+        !wm_ranks_compute(&report->ranks, &parts->launches, &report->totals, error)) {
+        wm_report_close(report);
+        return false;
+    }
+    wm_tracks_set_origins(report->tracks, report->track_count, options->origin,
+                          report->totals.first_start_ns);
+    find_foreign_columns(report);
+    if (gather_findings(report, error))
+        return true;
+    wm_report_close(report);
+    return false;
+}
+
+void wm_report_close(struct wm_report *report)
+{
+    struct wm_report_parts *parts = report->parts;
+    for (size_t i = 0; i < report->request->metric_count; i++)
+        wm_column_clear(&parts->columns[i].column);
+    for (size_t i = 0; i < report->finding_count; i++)
+        wm_problem_clear(&report->findings[i]);
+    for (size_t i = 0; i < report->track_count; i++)
+        wm_track_close(&report->tracks[i]);
+    for (struct wm_cause *cause = parts->causes, *next; cause; cause = next) {
+        next = cause->next;
+        wm_problem_clear(&cause->problem);
+        free(cause);
+    }
+    wm_ranks_clear(&report->ranks);
+    wm_gauges_close(parts->gauges);
+    wm_totals_clear(&report->totals);
+    wm_launches_close(&parts->launches);
+    if (parts->audit)
+        wm_audit_close(parts->audit);
+    wm_choice_clear(&parts->choice);
+    free(parts->columns);
+    free(parts->sampled_doubts);
+    free(parts);
+    free(report->tracks);
+    free(report->findings);
+}
+
+const char *wm_report_range(const struct wm_report *report, int64_t range)
+{
+    return report->parts->launches.ranges[range - 1].name;
+}
+
+int64_t wm_report_origin(const struct wm_report *report)
+{
+    for (size_t i = 0; i < report->track_count; i++)
+        if (!report->tracks[i].timeline->launch)
+            return report->tracks[i].origins[report->tracks[i].origin];
+    bool is_raw =
+        report->options.origin == WM_ORIGIN_RAW || report->totals.first_start_ns == WM_NO_ORIGIN;
+    return is_raw ? 0 : report->totals.first_start_ns;
+}

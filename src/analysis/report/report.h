@@ -1,0 +1,99 @@
+/* A recording as rows and series of values, each with its state, for the writers to print. */
+#ifndef WM_ANALYSIS_REPORT_REPORT_H
+#define WM_ANALYSIS_REPORT_REPORT_H
+
+#include <regex.h>
+
+#include "analysis/report/ranks.h"
+#include "analysis/report/series.h"
+#include "analysis/report/totals.h"
+#include "analysis/report/verdict.h"
+
+struct wm_report_options {
+    /* Lists of metrics to evaluate over the stored counters. NULL or empty for those recorded. */
+    const struct wm_strings *metrics;
+    bool per_launch;
+    /* The table has every metric of another tool's file, however many. */
+    bool all_metrics;
+    /* Write each series' points too. */
+    bool samples;
+    /* Keep the samples of other contexts. */
+    bool unfiltered;
+    enum wm_origin origin;
+    /* Launches by the path of their NVTX range, such as "step/forward". Either may be NULL. */
+    const regex_t *only_ranges;
+    const regex_t *except_ranges;
+    /* The caller reads the tracks through wm_report_visit_tracks alone, so that those of single
+     * launches need not all be in memory. */
+    bool only_visits_tracks;
+};
+
+enum wm_rows {
+    /* One for each kernel, or with per_launch for each launch. */
+    WM_ROWS_KERNELS,
+    /* Likewise for memory copies. */
+    WM_ROWS_COPIES,
+    /* One for each NVTX range, with all that was launched inside it. Parents come first. */
+    WM_ROWS_RANGES,
+    /* Every launch of a kernel or copy, whatever per_launch says. */
+    WM_ROWS_LAUNCHES,
+};
+
+struct wm_row {
+    /* In a range's row it has only a name, which is the range's path. */
+    const struct wm_kernel *kernel;
+    uint64_t launches;
+    /* Of all the kernels' time, from 0 to 1, or NaN. */
+    double time_share;
+    /* NULL in a kernel's or range's row. */
+    const struct wm_launch *launch;
+    /* One for each of the report's metrics. */
+    const struct wm_value *values;
+    /* NULL except in the rows of WM_ROWS_KERNELS. */
+    const struct wm_verdict *verdict;
+};
+
+struct wm_report {
+    const struct wm_recording *recording;
+    struct wm_report_options options;
+    /* The rows' metrics. Where launches were traced under samples, they include the series. */
+    const struct wm_request *request;
+    struct wm_totals totals;
+    struct wm_ranks ranks;
+    /* One for each of the recording's timelines, or with only_visits_tracks perhaps none. */
+    struct wm_track *tracks;
+    size_t track_count;
+    /* About the run. A metric that could not be had carries its own problem. */
+    struct wm_problem *findings;
+    size_t finding_count;
+    /* Something is missing or suspect. Complete after the rows have been visited. */
+    bool incomplete;
+
+    struct wm_report_parts *parts;
+};
+
+/* The recording, and what the options point to, must outlast the report. */
+bool wm_report_open(struct wm_report *report, const struct wm_recording *recording,
+                    const struct wm_report_options *options, struct wm_problem *error);
+void wm_report_close(struct wm_report *report);
+
+/* A range's path. */
+const char *wm_report_range(const struct wm_report *report, int64_t range);
+/* The raw time that the launches' starts and ends count from. */
+int64_t wm_report_origin(const struct wm_report *report);
+
+typedef void wm_row_visitor(void *argument, const struct wm_row *row);
+bool wm_report_visit(struct wm_report *report, enum wm_rows rows, wm_row_visitor *visit,
+                     void *argument, struct wm_problem *error);
+
+/* The track lasts for the call. False ends the visit. */
+typedef bool wm_track_visitor(void *argument, const struct wm_track *track,
+                              struct wm_problem *error);
+bool wm_report_visit_tracks(const struct wm_report *report, wm_track_visitor *visit, void *argument,
+                            struct wm_problem *error);
+
+/* False for a metric that in this file only copies have, where the row is a kernel's, and the
+ * reverse. Its value is missing, which is no loss. */
+bool wm_report_applies(const struct wm_report *report, size_t metric, bool is_copy);
+
+#endif

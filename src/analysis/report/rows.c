@@ -1,0 +1,293 @@
+/* Gives each value of a row its number and its state. */
+#include "analysis/report/parts.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "model/definition.h"
+
+/* What a row's values are made from. */
+struct source {
+    const struct wm_kernel *kernel;
+    const struct wm_launch *launch;
+    uint64_t launches;
+    int64_t finding;
+    bool has_ranges;
+    unsigned blurs;
+    /* One for each counter. Where coverages is NULL, each is 1. */
+    const double *numbers;
+    const double *coverages;
+    double blocks;
+};
+
+struct visit {
+    struct wm_report *report;
+    enum wm_rows rows;
+    wm_row_visitor *visitor;
+    void *argument;
+    struct wm_value *values;
+    const struct wm_problem **doubts;
+    /* For a row that stands for several launches. */
+    double *sums;
+};
+
+static const struct wm_problem *cause_of(struct wm_report *report, enum wm_reason reason,
+                                         const char *message, const char *command, const char *note)
+{
+    struct wm_cause *cause = report->parts->causes;
+    while (cause && strcmp(cause->problem.message, message) != 0)
+        cause = cause->next;
+    if (cause)
+        return &cause->problem;
+    cause = wm_alloc(1, sizeof(*cause));
+    wm_fail(&cause->problem, reason, "%s", message);
+    if (command)
+        wm_offer_command(&cause->problem, command, note);
+    cause->next = report->parts->causes;
+    report->parts->causes = cause;
+    return &cause->problem;
+}
+
+static bool info_is(const struct wm_report *report, const char *key, const char *value)
+{
+    const char *found = wm_recording_info(report->recording, key);
+    return found && strcmp(found, value) == 0;
+}
+
+static const struct wm_problem *why_uncounted(struct wm_report *report, const struct source *source)
+{
+    static const char rerun[] = "warpmeter stat --passes rerun ...";
+    if (source->finding)
+        return &report->findings[source->finding - 1];
+    if (source->kernel->not_replayed)
+        return cause_of(report, WM_NOT_COLLECTED, source->kernel->not_replayed, rerun,
+                        "runs the program once for each pass");
+    bool is_part = source->launch || !source->kernel->symbol;
+    if (is_part && wm_recording_info(report->recording, "every") && !info_is(report, "every", "1"))
+        return cause_of(report, WM_NOT_COLLECTED, "--every left this launch out",
+                        "warpmeter stat --every 1 ...", "counts every launch");
+    if (is_part && !info_is(report, "passes", "1") && info_is(report, "pass_mode", "auto"))
+        return cause_of(report, WM_NOT_COLLECTED, "the metrics need several passes, and took turns",
+                        "warpmeter stat --passes replay ...", "gives every launch every metric");
+    if (report->parts->unfinished)
+        return report->parts->unfinished;
+    if (wm_recording_info(report->recording, "files"))
+        return cause_of(report, WM_NOT_COLLECTED, "the file that it came from has no value for it",
+                        NULL, NULL);
+    return cause_of(report, WM_NOT_COLLECTED, "no value came back for this counter", NULL, NULL);
+}
+
+static const struct wm_problem *why_unsampled(struct wm_report *report, const struct source *source)
+{
+    if (source->blurs & WM_BLUR_STRADDLING)
+        return cause_of(report, WM_OTHER_CONTEXT, "each of its samples straddles a context switch",
+                        "warpmeter stat ...", "counts each launch alone");
+    if (source->blurs & WM_BLUR_GAP)
+        return cause_of(report, WM_SAMPLES_LOST, "it ran while no samples were taken", NULL, NULL);
+    return cause_of(report, WM_NO_SAMPLES, "its samples have no value for this counter",
+                    "warpmeter stat ...", "counts each launch alone");
+}
+
+static struct wm_value missing(struct wm_report *report, const struct wm_problem *problem)
+{
+    report->incomplete = true;
+    return (struct wm_value){.state = WM_MISSING, .problem = problem};
+}
+
+static void judge_share(struct wm_report *report, unsigned blurs, struct wm_value *value)
+{
+    if (blurs & WM_BLUR_GAP)
+        value->problem =
+            cause_of(report, WM_SAMPLES_LOST,
+                     "scaled up over a time in which no samples were taken", NULL, NULL);
+    else if (blurs & WM_BLUR_UNFILTERED && report->parts->others)
+        value->problem = report->parts->others;
+    else if (blurs & WM_BLUR_SHORT)
+        value->remark = "shorter than a sample, so it has a part of one; `warpmeter stat` is exact";
+    else if (blurs & WM_BLUR_CROWDED)
+        value->remark = "shares its samples with other launches, which split them by time";
+    else if (blurs & WM_BLUR_STRADDLING)
+        value->remark = "scaled up over the samples that straddle a context switch";
+}
+
+static void judge(struct wm_report *report, size_t metric, const struct source *source,
+                  struct wm_value *value)
+{
+    const struct wm_row_column *column = &report->parts->columns[metric];
+    if (column->shared)
+        judge_share(report, source->blurs, value);
+    if (value->problem || value->remark)
+        return;
+    if (report->request->metrics[metric].proxy)
+        value->remark = "taken from a proxy counter";
+    else if (column->timed && source->has_ranges)
+        value->remark =
+            "launched among graphs, so the time includes a few microseconds around each launch";
+    else if (value->coverage < 1)
+        value->remark = "scaled up from the launches that were counted";
+}
+
+/* An expression's percentage can be anything. */
+static bool is_share_of_peak(const struct wm_metric *metric)
+{
+    if (strcmp(metric->unit, "%") != 0)
+        return false;
+    const struct wm_definition *definition = wm_definition_find(metric->request);
+    return definition && definition->portable;
+}
+
+static struct wm_value value_of(const struct visit *visit, size_t metric,
+                                const struct source *source)
+{
+    struct wm_report *report = visit->report;
+    const struct wm_column *column = &report->parts->columns[metric].column;
+    if (column->problem.reason)
+        return missing(report, &column->problem);
+
+    if (!wm_report_applies(report, metric, source->kernel->is_copy))
+        return (struct wm_value){
+            .state = WM_MISSING,
+            .problem =
+                cause_of(report, WM_NOT_COLLECTED,
+                         source->kernel->is_copy ? "only kernels have it" : "only copies have it",
+                         NULL, NULL)};
+
+    double inputs[WM_MAX_COUNTERS];
+    struct wm_value value = {.coverage = 1};
+    for (size_t i = 0; i < column->input_count; i++) {
+        size_t counter = column->inputs[i];
+        if (isnan(inputs[i] = source->numbers[counter]))
+            return missing(report, counter < report->recording->request.counter_count
+                                       ? why_uncounted(report, source)
+                                       : why_unsampled(report, source));
+        if (source->coverages && source->coverages[counter] < value.coverage)
+            value.coverage = source->coverages[counter];
+        if (visit->doubts[counter])
+            value.problem = visit->doubts[counter];
+    }
+    if (!wm_column_evaluate(column, inputs, &value.number) || !isfinite(value.number))
+        return missing(report, value.problem
+                                   ? value.problem
+                                   : cause_of(report, WM_DIVISION_BY_ZERO,
+                                              "its formula divides by zero here", NULL, NULL));
+    if (value.problem) {
+        value.state = WM_SUSPECT;
+        report->incomplete = true;
+        return value;
+    }
+    /* A launch gets all the work in its samples, which can be more than fits into its own time. */
+    if (value.number > 100 && report->parts->columns[metric].shared &&
+        is_share_of_peak(&report->request->metrics[metric]))
+        value.number = 100;
+    judge(report, metric, source, &value);
+    value.state = value.problem || value.remark ? WM_ESTIMATED : WM_MEASURED;
+    return value;
+}
+
+static void reach_verdict(const struct visit *visit, const struct source *source,
+                          struct wm_verdict *verdict)
+{
+    const struct wm_report_parts *parts = visit->report->parts;
+    ptrdiff_t duration = visit->report->totals.duration;
+    /* A launch that is shorter than a sample has its neighbours' figures as much as its own. */
+    bool holds_others_work =
+        source->blurs & WM_BLUR_SHORT || (source->blurs & WM_BLUR_UNFILTERED && parts->others);
+    struct wm_evidence evidence = {
+        .numbers = holds_others_work ? NULL : source->numbers,
+        .coverages = source->coverages,
+        .doubts = visit->doubts,
+        .blurred = source->has_ranges || source->blurs & ~(unsigned)WM_BLUR_UNFILTERED,
+        .blocks = source->blocks > 0 && !source->kernel->is_graph ? source->blocks : NAN,
+        .seconds_per_launch = duration < 0 || visit->doubts[duration]
+                                  ? NAN
+                                  : source->numbers[duration] / (double)source->launches};
+    wm_gauges_judge(parts->gauges, &evidence, verdict);
+}
+
+static void visit_row(struct visit *visit, const struct source *source)
+{
+    struct wm_report *report = visit->report;
+    const struct wm_totals *totals = &report->totals;
+    memcpy(visit->doubts, report->parts->sampled_doubts,
+           report->request->counter_count * sizeof(struct wm_problem *));
+    wm_audit_row(report->parts->audit, source->numbers, visit->doubts);
+    for (size_t i = 0; i < report->request->metric_count; i++)
+        visit->values[i] = value_of(visit, i, source);
+    struct wm_verdict verdict;
+    if (visit->rows == WM_ROWS_KERNELS)
+        reach_verdict(visit, source, &verdict);
+    double seconds = totals->seconds + totals->copy_seconds;
+    visit->visitor(visit->argument,
+                   &(struct wm_row){.kernel = source->kernel,
+                                    .launches = source->launches,
+                                    .time_share = totals->duration < 0 || seconds <= 0
+                                                      ? NAN
+                                                      : source->numbers[totals->duration] / seconds,
+                                    .launch = source->launch,
+                                    .values = visit->values,
+                                    .verdict = visit->rows == WM_ROWS_KERNELS ? &verdict : NULL});
+}
+
+static void visit_launch(void *argument, const struct wm_launch *launch, const double *values,
+                         unsigned blurs)
+{
+    struct visit *visit = argument;
+    const struct wm_kernel *kernel = &visit->report->recording->kernels[launch->kernel - 1];
+    const struct wm_request *request = visit->report->request;
+    if (launch->repeats > 1) {
+        for (size_t i = 0; i < request->counter_count; i++)
+            visit->sums[i] =
+                values[i] * (request->counters[i].combine == WM_COMBINE_SUM ? launch->repeats : 1);
+        values = visit->sums;
+    }
+    if (visit->rows == WM_ROWS_LAUNCHES || kernel->is_copy == (visit->rows == WM_ROWS_COPIES))
+        visit_row(visit, &(struct source){kernel, launch, wm_repeats_of(launch), launch->finding,
+                                          launch->method == WM_METHOD_RANGE && !kernel->is_graph,
+                                          blurs, values, NULL, wm_blocks_of(launch)});
+}
+
+static void visit_groups(struct visit *visit, const struct wm_kernel_totals *groups, size_t count,
+                         const struct wm_kernel *names)
+{
+    size_t counters = visit->report->request->counter_count;
+    double *numbers = wm_alloc(2 * counters, sizeof(*numbers)), *coverages = numbers + counters;
+    for (size_t index = 0; index < count; index++) {
+        const struct wm_kernel_totals *group = &groups[index];
+        for (size_t i = 0; i < counters; i++) {
+            numbers[i] = group->counters[i].value;
+            coverages[i] = group->counters[i].coverage;
+        }
+        visit_row(visit, &(struct source){&names[group->kernel - 1], NULL, group->launches,
+                                          group->finding, group->ranges > 0, group->blurs, numbers,
+                                          coverages, group->blocks});
+    }
+    free(numbers);
+}
+
+bool wm_report_visit(struct wm_report *report, enum wm_rows rows, wm_row_visitor *visitor,
+                     void *argument, struct wm_problem *error)
+{
+    const struct wm_totals *totals = &report->totals;
+    const struct wm_launches *launches = &report->parts->launches;
+    struct visit visit = {report,
+                          rows,
+                          visitor,
+                          argument,
+                          wm_alloc(report->request->metric_count, sizeof(*visit.values)),
+                          wm_alloc(report->request->counter_count, sizeof(struct wm_problem *)),
+                          wm_alloc(report->request->counter_count, sizeof(*visit.sums))};
+    bool read = true;
+    if (rows == WM_ROWS_RANGES)
+        visit_groups(&visit, totals->ranges, totals->range_count, launches->ranges);
+    else if (rows == WM_ROWS_COPIES && (!report->options.per_launch || !totals->copy_count))
+        visit_groups(&visit, totals->copies, totals->copy_count, report->recording->kernels);
+    else if (rows == WM_ROWS_KERNELS && !report->options.per_launch)
+        visit_groups(&visit, totals->kernels, totals->kernel_count, report->recording->kernels);
+    else
+        read = wm_launches_visit(launches, true, visit_launch, &visit, error);
+    free(visit.values);
+    free(visit.doubts);
+    free(visit.sums);
+    return read;
+}

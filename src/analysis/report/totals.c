@@ -1,0 +1,266 @@
+#include "analysis/report/totals.h"
+
+#include <math.h>
+#include <uthash.h>
+
+/* Bounds memory. A kernel's further shapes share one stratum. */
+enum {
+    MOST_STRATA = 1024
+};
+
+struct tally {
+    uint64_t launches;
+    double sum;
+    /* The value that they all have, or NaN. */
+    double common;
+    /* Over those of the launches whose duration is known too. */
+    double seconds;
+    double sum_by_seconds;
+};
+
+struct likeness {
+    uint32_t kernel;
+    struct wm_shape shape;
+};
+
+/* A kernel's launches of one shape, which are taken to do like work. */
+struct wm_stratum {
+    UT_hash_handle hh;
+    struct likeness likeness;
+    uint64_t launches;
+    struct tally tallies[];
+};
+
+static struct wm_stratum *stratum_of(struct wm_kernel_totals *kernel, struct likeness likeness,
+                                     size_t counters)
+{
+    struct wm_stratum *stratum;
+    HASH_FIND(hh, kernel->strata, &likeness, sizeof(likeness), stratum);
+    if (!stratum && HASH_COUNT(kernel->strata) >= MOST_STRATA) {
+        likeness = (struct likeness){0};
+        HASH_FIND(hh, kernel->strata, &likeness, sizeof(likeness), stratum);
+    }
+    if (!stratum) {
+        stratum = wm_alloc(1, sizeof(*stratum) + counters * sizeof(stratum->tallies[0]));
+        stratum->likeness = likeness;
+        HASH_ADD(hh, kernel->strata, likeness, sizeof(likeness), stratum);
+    }
+    return stratum;
+}
+
+static void add_to(const struct wm_totals *totals, struct wm_kernel_totals *kernel,
+                   const struct wm_launch *launch, const double *values, unsigned blurs)
+{
+    size_t counters = totals->request->counter_count;
+    struct wm_stratum *stratum =
+        stratum_of(kernel, (struct likeness){(uint32_t)launch->kernel, launch->shape}, counters);
+    uint64_t repeats = wm_repeats_of(launch);
+    kernel->launches += repeats;
+    kernel->ranges += launch->method == WM_METHOD_RANGE &&
+                      !totals->recording->kernels[launch->kernel - 1].is_graph;
+    kernel->blurs |= blurs;
+    kernel->blocks = fmax(kernel->blocks, wm_blocks_of(launch));
+    stratum->launches += repeats;
+    if (!kernel->finding)
+        kernel->finding = launch->finding;
+
+    double seconds = totals->duration < 0 || isnan(values[totals->duration])
+                         ? 0
+                         : values[totals->duration] * (double)repeats;
+    for (size_t i = 0; i < counters; i++) {
+        if (isnan(values[i]))
+            continue;
+        struct tally *tally = &stratum->tallies[i];
+        tally->common = !tally->launches || tally->common == values[i] ? values[i] : NAN;
+        tally->launches += repeats;
+        tally->sum += values[i] * (double)repeats;
+        tally->seconds += seconds;
+        tally->sum_by_seconds += values[i] * seconds;
+    }
+}
+
+static void add_launch(void *argument, const struct wm_launch *launch, const double *values,
+                       unsigned blurs)
+{
+    struct wm_totals *totals = argument;
+    const struct wm_recording *recording = totals->recording;
+    add_to(totals, &totals->kernels[launch->kernel - 1], launch, values, blurs);
+    for (int64_t range = launch->range; range; range = recording->ranges[range - 1].parent)
+        add_to(totals, &totals->ranges[range - 1], launch, values, blurs);
+    if (launch->finding)
+        totals->finding_launches[launch->finding - 1] += wm_repeats_of(launch);
+    if (recording->kernels[launch->kernel - 1].is_copy)
+        return;
+    totals->launches += wm_repeats_of(launch);
+    if (launch->end_ns &&
+        (totals->first_start_ns == WM_NO_ORIGIN || launch->start_ns < totals->first_start_ns))
+        totals->first_start_ns = launch->start_ns;
+}
+
+static double scaled_sum(const struct wm_stratum *stratum, size_t counter)
+{
+    const struct tally *tally = &stratum->tallies[counter];
+    return tally->launches == stratum->launches
+               ? tally->sum
+               : tally->sum / (double)tally->launches * (double)stratum->launches;
+}
+
+/* Time, if every stratum's is known. Else the number of launches has to do. */
+static bool weighs_by_time(const struct wm_kernel_totals *kernel, ptrdiff_t duration)
+{
+    for (const struct wm_stratum *stratum = kernel->strata; stratum; stratum = stratum->hh.next)
+        if (duration < 0 || stratum->tallies[duration].sum <= 0)
+            return false;
+    return true;
+}
+
+static struct wm_total combine(const struct wm_totals *totals,
+                               const struct wm_kernel_totals *kernel, size_t counter)
+{
+    bool is_sum = totals->request->counters[counter].combine == WM_COMBINE_SUM;
+    bool by_time = weighs_by_time(kernel, totals->duration);
+    double value = 0, known_weight = 0, unknown_weight = 0, common = NAN;
+    uint64_t counted = 0;
+    for (const struct wm_stratum *stratum = kernel->strata; stratum; stratum = stratum->hh.next) {
+        const struct tally *tally = &stratum->tallies[counter];
+        double weight =
+            by_time ? scaled_sum(stratum, (size_t)totals->duration) : (double)stratum->launches;
+        if (!tally->launches) {
+            unknown_weight += weight;
+            continue;
+        }
+        common = !counted || common == tally->common ? tally->common : NAN;
+        counted += tally->launches;
+        known_weight += weight;
+        if (is_sum)
+            value += scaled_sum(stratum, counter);
+        else
+            value += weight * (tally->seconds > 0 ? tally->sum_by_seconds / tally->seconds
+                                                  : tally->sum / (double)tally->launches);
+    }
+    if (!counted)
+        return (struct wm_total){NAN, 0};
+    if (is_sum)
+        value += value * unknown_weight / known_weight;
+    else
+        value = isnan(common) ? value / known_weight : common;
+    return (struct wm_total){value, (double)counted / (double)kernel->launches};
+}
+
+static void free_strata(struct wm_kernel_totals *kernel)
+{
+    struct wm_stratum *stratum = kernel->strata;
+    HASH_CLEAR(hh, kernel->strata);
+    for (struct wm_stratum *next; stratum; stratum = next) {
+        next = stratum->hh.next;
+        free(stratum);
+    }
+}
+
+static double seconds_of(const struct wm_totals *totals, const struct wm_kernel_totals *kernel)
+{
+    return totals->duration < 0 || isnan(kernel->counters[totals->duration].value)
+               ? 0
+               : kernel->counters[totals->duration].value;
+}
+
+static int longest_first(const void *left, const void *right, void *totals)
+{
+    const struct wm_kernel_totals *a = left, *b = right;
+    double difference = seconds_of(totals, b) - seconds_of(totals, a);
+    return difference > 0   ? 1
+           : difference < 0 ? -1
+                            : (a->kernel > b->kernel) - (a->kernel < b->kernel);
+}
+
+static struct wm_kernel_totals finish(const struct wm_totals *totals, struct wm_kernel_totals group,
+                                      size_t index)
+{
+    group.kernel = (int64_t)index + 1;
+    group.counters = wm_alloc(totals->request->counter_count, sizeof(*group.counters));
+    for (size_t counter = 0; counter < totals->request->counter_count; counter++)
+        group.counters[counter] = combine(totals, &group, counter);
+    free_strata(&group);
+    return group;
+}
+
+static void finish_kernels(struct wm_totals *totals)
+{
+    const struct wm_recording *recording = totals->recording;
+    for (size_t i = 0; i < recording->kernel_count; i++) {
+        if (!totals->kernels[i].launches)
+            continue;
+        struct wm_kernel_totals kernel = finish(totals, totals->kernels[i], i);
+        if (recording->kernels[i].is_copy) {
+            totals->copy_seconds += seconds_of(totals, &kernel);
+            totals->copies[totals->copy_count++] = kernel;
+        } else {
+            totals->seconds += seconds_of(totals, &kernel);
+            totals->kernels[totals->kernel_count++] = kernel;
+        }
+    }
+    qsort_r(totals->kernels, totals->kernel_count, sizeof(*totals->kernels), longest_first, totals);
+    qsort_r(totals->copies, totals->copy_count, sizeof(*totals->copies), longest_first, totals);
+}
+
+/* Puts each range before those inside it, and those of one parent in order of first use. */
+static void finish_ranges(struct wm_totals *totals)
+{
+    const struct wm_range *ranges = totals->recording->ranges;
+    size_t count = totals->recording->range_count;
+    size_t *sizes = wm_alloc(count + 1, sizeof(*sizes));
+    for (size_t id = count; id > 0; id--) {
+        sizes[id] += totals->ranges[id - 1].launches > 0;
+        sizes[ranges[id - 1].parent] += sizes[id];
+    }
+    totals->range_count = sizes[0];
+    struct wm_kernel_totals *sorted = wm_alloc(sizes[0], sizeof(*sorted));
+    size_t *next_places = wm_alloc(count + 1, sizeof(*next_places));
+    for (size_t id = 1; id <= count; id++) {
+        if (!sizes[id])
+            continue;
+        size_t *place = &next_places[ranges[id - 1].parent];
+        sorted[*place] = finish(totals, totals->ranges[id - 1], id - 1);
+        next_places[id] = *place + 1;
+        *place += sizes[id];
+    }
+    free(totals->ranges);
+    totals->ranges = sorted;
+    free(next_places);
+    free(sizes);
+}
+
+bool wm_totals_compute(struct wm_totals *totals, const struct wm_launches *launches,
+                       struct wm_problem *error)
+{
+    const struct wm_recording *recording = launches->recording;
+    *totals = (struct wm_totals){
+        .recording = recording,
+        .request = launches->request,
+        .duration = wm_request_find_counter(launches->request, WM_DURATION_COUNTER),
+        .kernels = wm_alloc(recording->kernel_count, sizeof(*totals->kernels)),
+        .copies = wm_alloc(recording->kernel_count, sizeof(*totals->copies)),
+        .ranges = wm_alloc(recording->range_count, sizeof(*totals->ranges)),
+        .finding_launches = wm_alloc(recording->finding_count, sizeof(*totals->finding_launches)),
+        .first_start_ns = WM_NO_ORIGIN};
+    bool read = wm_launches_visit(launches, false, add_launch, totals, error);
+    finish_kernels(totals);
+    finish_ranges(totals);
+    return read;
+}
+
+static void free_groups(struct wm_kernel_totals *groups, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        free(groups[i].counters);
+    free(groups);
+}
+
+void wm_totals_clear(struct wm_totals *totals)
+{
+    free_groups(totals->kernels, totals->kernel_count);
+    free_groups(totals->copies, totals->copy_count);
+    free_groups(totals->ranges, totals->range_count);
+    free(totals->finding_launches);
+    *totals = (struct wm_totals){0};
+}

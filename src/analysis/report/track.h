@@ -1,0 +1,45 @@
+/* Makes the tracks of a report. Writers need only report/series.h. */
+#ifndef WM_ANALYSIS_REPORT_TRACK_H
+#define WM_ANALYSIS_REPORT_TRACK_H
+
+#include "analysis/audit/audit.h"
+#include "analysis/report/residency.h"
+#include "model/column.h"
+
+struct wm_track_parts {
+    const struct wm_recording *recording;
+    /* See struct wm_choice. */
+    const struct wm_request *request;
+    struct wm_residency residency;
+    /* One of each for each series. */
+    struct wm_column *columns;
+    struct wm_problem *problems;
+    /* Each has no reason where there is nothing to say. */
+    struct wm_problem lost;
+    struct wm_problem removed;
+};
+
+struct wm_track_source {
+    const struct wm_recording *recording;
+    const struct wm_audit *audit;
+    bool unfiltered;
+    /* The finding that other processes used the GPU, or NULL. */
+    const struct wm_problem *others;
+};
+
+/* All but the origins. The caller closes the track either way. */
+bool wm_track_open(struct wm_track *track, const struct wm_track_source *source, int64_t timeline,
+                   const struct wm_request *request, struct wm_problem *error);
+void wm_track_close(struct wm_track *track);
+/* first_kernel_ns may be WM_NO_ORIGIN. */
+void wm_tracks_set_origins(struct wm_track *tracks, size_t count, enum wm_origin wanted,
+                           int64_t first_kernel_ns);
+
+/* A series' inputs in one sample. False where one of them has no value. */
+bool wm_track_inputs(const struct wm_track *track, size_t series,
+                     const struct wm_sample_block *block, size_t sample, double *inputs);
+/* Fills in the series' numbers and states. */
+bool wm_track_summarize(struct wm_track *track, const struct wm_track_source *source,
+                        struct wm_problem *error);
+
+#endif

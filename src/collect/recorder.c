@@ -1,0 +1,273 @@
+#include "collect/recorder.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/clock.h"
+#include "collect/others.h"
+
+#define LONGEST_PERIOD (100 * WM_MILLISECOND)
+#define LOOK_PERIOD (500 * WM_MILLISECOND)
+
+struct source {
+    struct wm_recorder *recorder;
+    /* NULL once it is closed. */
+    struct wm_sampler **sampler;
+    int64_t timeline;
+    int gpu;
+    char uuid[33];
+    bool has_own_clock;
+    /* Its clock less CLOCK_REALTIME, now and at the start. */
+    int64_t lead_ns;
+    int64_t first_lead_ns;
+    uint64_t poll_at;
+
+    struct wm_others others;
+    bool told_of_others;
+    int processes;
+    int processes_with_switches;
+    bool stored_switches;
+};
+
+struct wm_recorder {
+    struct wm_writer *writer;
+    void (*on_finding)(const struct wm_problem *finding);
+    /* The source whose clock the recording has, or NULL. */
+    const struct source *reference;
+    uint64_t period;
+    bool has_program;
+    bool is_traced;
+    /* A process of the program runs on with no trace. */
+    bool lost_track;
+    uint64_t look_at;
+    size_t count;
+    struct source sources[];
+};
+
+/* A fixed shift keeps a source's samples end to end. */
+static int64_t shift_of(const struct source *source)
+{
+    const struct source *reference = source->recorder->reference;
+    return (reference ? reference->first_lead_ns : 0) - source->first_lead_ns;
+}
+
+static void take_sample(void *argument, int64_t start_ns, int64_t end_ns, const double *values)
+{
+    const struct source *source = argument;
+    wm_writer_add_sample(source->recorder->writer, source->timeline, start_ns + shift_of(source),
+                         end_ns + shift_of(source), values);
+}
+
+static void take_gap(void *argument, int64_t end_ns, const char *cause)
+{
+    const struct source *source = argument;
+    wm_writer_add_gap(source->recorder->writer, source->timeline, end_ns + shift_of(source), cause);
+}
+
+static void add_finding(const struct wm_recorder *recorder, const struct wm_problem *problem)
+{
+    wm_writer_add_finding(recorder->writer, problem);
+    if (recorder->on_finding)
+        recorder->on_finding(problem);
+}
+
+static void take_finding(void *argument, const struct wm_problem *problem)
+{
+    add_finding(((const struct source *)argument)->recorder, problem);
+}
+
+static struct wm_sample_sink sink_of(struct source *source)
+{
+    return (struct wm_sample_sink){source, take_sample, take_gap, take_finding};
+}
+
+static void store_info(struct wm_writer *writer, const struct wm_sampler *sampler)
+{
+    const char *key;
+    json_t *value;
+    json_object_foreach(sampler->info, key, value)
+    {
+        wm_writer_set_info(writer, key, "%s", json_string_value(value));
+    }
+}
+
+struct wm_recorder *wm_recorder_start(struct wm_samplers *samplers, struct wm_writer *writer,
+                                      void (*on_finding)(const struct wm_problem *finding))
+{
+    struct wm_recorder *recorder =
+        wm_alloc(1, sizeof(*recorder) + samplers->count * sizeof(struct source));
+    *recorder = (struct wm_recorder){.writer = writer,
+                                     .on_finding = on_finding,
+                                     .period = LONGEST_PERIOD,
+                                     .count = samplers->count};
+    for (size_t i = 0; i < samplers->count; i++) {
+        const struct wm_sampler *sampler = samplers->items[i];
+        struct source *source = &recorder->sources[i];
+        *source = (struct source){.recorder = recorder,
+                                  .sampler = &samplers->items[i],
+                                  .timeline = wm_writer_add_timeline(writer, &sampler->timeline),
+                                  .gpu = sampler->timeline.gpu,
+                                  .has_own_clock = sampler->has_own_clock,
+                                  .lead_ns = sampler->clock_lead_ns};
+        source->first_lead_ns = source->lead_ns;
+        memcpy(source->uuid, sampler->uuid, sizeof(source->uuid));
+        if (!recorder->reference && sampler->has_own_clock)
+            recorder->reference = source;
+        if (sampler->poll_ns < recorder->period)
+            recorder->period = sampler->poll_ns;
+        /* The first one's facts are written last, and stand. */
+        store_info(writer, samplers->items[samplers->count - 1 - i]);
+    }
+    for (size_t i = 0; i < samplers->finding_count; i++)
+        add_finding(recorder, &samplers->findings[i]);
+    return recorder;
+}
+
+/* Until the program has come to a GPU, it may yet bring the switches that filter its samples. */
+static void tell_of_others(struct source *source, bool at_end)
+{
+    const struct wm_recorder *recorder = source->recorder;
+    bool is_filtered = source->processes && source->processes_with_switches == source->processes &&
+                       !source->others.share_turns && !recorder->lost_track;
+    bool is_settled = at_end || source->processes || !recorder->is_traced;
+    if (source->told_of_others || !source->others.names.count || is_filtered || !is_settled)
+        return;
+    source->told_of_others = true;
+    struct wm_problem problem = {0};
+    char *names = wm_strings_join(&source->others.names, ", ");
+    wm_fail(&problem, WM_OTHER_CONTEXT, "the samples of GPU %d also hold the work of %s",
+            source->gpu, names);
+    wm_offer_command(&problem, "warpmeter stat ...", "counts only the program's own kernels");
+    if (!source->others.share_turns)
+        wm_offer_command(&problem, "warpmeter record --cupti FOLDER ...",
+                         "a traced program with CUPTI 13.2 or newer gets only its own samples");
+    add_finding(recorder, &problem);
+    wm_problem_clear(&problem);
+    free(names);
+}
+
+static void look_for_others(struct wm_recorder *recorder, int own_processes_if_untraced)
+{
+    recorder->look_at = wm_now() + LOOK_PERIOD;
+    for (struct source *source = recorder->sources; source < recorder->sources + recorder->count;
+         source++) {
+        if (!*source->uuid || !*source->sampler)
+            continue;
+        /* A process is on the GPU a little before its trace says so. */
+        int own = recorder->is_traced && source->processes ? source->processes
+                                                           : own_processes_if_untraced;
+        wm_others_look(&source->others, source->uuid, own);
+        tell_of_others(source, false);
+    }
+}
+
+void wm_recorder_expect_program(struct wm_recorder *recorder, bool is_traced)
+{
+    recorder->has_program = true;
+    recorder->is_traced = is_traced;
+    look_for_others(recorder, 0);
+}
+
+void wm_recorder_poll(struct wm_recorder *recorder)
+{
+    uint64_t now = wm_now();
+    for (struct source *source = recorder->sources; source < recorder->sources + recorder->count;
+         source++) {
+        struct wm_sampler *sampler = *source->sampler;
+        if (!sampler || now < source->poll_at)
+            continue;
+        source->poll_at = now + sampler->poll_ns / 2;
+        struct wm_sample_sink sink = sink_of(source);
+        sampler->poll(sampler, &sink);
+        source->lead_ns = sampler->clock_lead_ns;
+    }
+    if (recorder->has_program && now >= recorder->look_at)
+        look_for_others(recorder, -1);
+}
+
+uint64_t wm_recorder_period(const struct wm_recorder *recorder)
+{
+    return recorder->period;
+}
+
+void wm_recorder_stop(struct wm_recorder *recorder)
+{
+    for (struct source *source = recorder->sources; source < recorder->sources + recorder->count;
+         source++) {
+        struct wm_sample_sink sink = sink_of(source);
+        if (*source->sampler)
+            (*source->sampler)->close(*source->sampler, &sink);
+        *source->sampler = NULL;
+        tell_of_others(source, true);
+    }
+}
+
+void wm_recorder_free(struct wm_recorder *recorder)
+{
+    for (size_t i = 0; recorder && i < recorder->count; i++)
+        wm_strings_clear(&recorder->sources[i].others.names);
+    free(recorder);
+}
+
+int wm_recorder_note_process(struct wm_recorder *recorder, const char *uuid, bool has_switches)
+{
+    for (struct source *source = recorder->sources; source < recorder->sources + recorder->count;
+         source++) {
+        if (!*source->uuid || strcmp(source->uuid, uuid) != 0)
+            continue;
+        source->processes++;
+        source->processes_with_switches += has_switches;
+        return source->gpu;
+    }
+    return -1;
+}
+
+static const struct source *source_of(const struct wm_recorder *recorder, int gpu)
+{
+    for (size_t i = 0; i < recorder->count; i++)
+        if (recorder->sources[i].gpu == gpu && gpu != WM_WHOLE_SOC)
+            return &recorder->sources[i];
+    return NULL;
+}
+
+void wm_recorder_add_switch(struct wm_recorder *recorder, int gpu, const struct wm_switch *change)
+{
+    const struct source *source = source_of(recorder, gpu);
+    if (!source || source->processes_with_switches != source->processes ||
+        (recorder->lost_track && !source->stored_switches))
+        return;
+    recorder->sources[source - recorder->sources].stored_switches = true;
+    wm_writer_add_switch(recorder->writer, source->timeline, change);
+}
+
+void wm_recorder_stop_filtering(struct wm_recorder *recorder, int64_t time_ns)
+{
+    recorder->lost_track = true;
+    /* No context has the owner 0, so this one never leaves. */
+    struct wm_switch forever = {wm_recorder_host_time(recorder, time_ns), 0, true};
+    for (size_t i = 0; i < recorder->count; i++)
+        if (recorder->sources[i].stored_switches)
+            wm_writer_add_switch(recorder->writer, recorder->sources[i].timeline, &forever);
+}
+
+bool wm_recorder_wants_raw_clock(const struct wm_recorder *recorder)
+{
+    for (size_t i = 0; i < recorder->count; i++)
+        if (recorder->sources[i].gpu != WM_WHOLE_SOC && !recorder->sources[i].has_own_clock)
+            return false;
+    return recorder->reference;
+}
+
+int64_t wm_recorder_host_time(const struct wm_recorder *recorder, int64_t time_ns)
+{
+    return time_ns + (recorder->reference ? recorder->reference->lead_ns : 0);
+}
+
+int64_t wm_recorder_gpu_time(const struct wm_recorder *recorder, int gpu, int64_t time_ns,
+                             bool is_raw)
+{
+    const struct source *source = source_of(recorder, gpu);
+    if (!source)
+        return is_raw ? time_ns : wm_recorder_host_time(recorder, time_ns);
+    return time_ns + (is_raw ? 0 : source->lead_ns) + shift_of(source);
+}

@@ -1,0 +1,38 @@
+/* Writes what samplers give into a recording, and puts everything on one clock: that of the first
+ * GPU that has its own, or else CLOCK_REALTIME. */
+#ifndef WM_COLLECT_RECORDER_H
+#define WM_COLLECT_RECORDER_H
+
+#include "collect/samplers.h"
+#include "store/writer.h"
+
+struct wm_recorder;
+
+/* on_finding, which may be NULL, hears of each finding as it comes up. */
+struct wm_recorder *wm_recorder_start(struct wm_samplers *samplers, struct wm_writer *writer,
+                                      void (*on_finding)(const struct wm_problem *finding));
+void wm_recorder_poll(struct wm_recorder *recorder);
+/* How often it wants polling. */
+uint64_t wm_recorder_period(const struct wm_recorder *recorder);
+/* Stores the last samples, and closes the samplers. It may be called again. */
+void wm_recorder_stop(struct wm_recorder *recorder);
+void wm_recorder_free(struct wm_recorder *recorder);
+
+/* A program is about to start, so that from now on other processes' work is a finding. With
+ * is_traced, each of its processes will be noted. */
+void wm_recorder_expect_program(struct wm_recorder *recorder, bool is_traced);
+/* Notes a process of the program on a GPU. Gives that GPU's number, or -1 if it is not sampled. */
+int wm_recorder_note_process(struct wm_recorder *recorder, const char *uuid, bool has_switches);
+void wm_recorder_add_switch(struct wm_recorder *recorder, int gpu, const struct wm_switch *change);
+/* A process runs on with no trace, so any sample after this CLOCK_REALTIME may hold its work. */
+void wm_recorder_stop_filtering(struct wm_recorder *recorder, int64_t time_ns);
+
+/* Whether a trace should keep the GPUs' own times. */
+bool wm_recorder_wants_raw_clock(const struct wm_recorder *recorder);
+/* A time of CLOCK_REALTIME from just now, on the recording's clock. */
+int64_t wm_recorder_host_time(const struct wm_recorder *recorder, int64_t time_ns);
+/* A traced time on a GPU, which is that GPU's own if is_raw. */
+int64_t wm_recorder_gpu_time(const struct wm_recorder *recorder, int gpu, int64_t time_ns,
+                             bool is_raw);
+
+#endif

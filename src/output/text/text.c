@@ -1,0 +1,258 @@
+#include "analysis/report/report.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "base/units.h"
+#include "output/common/forms.h"
+#include "output/common/headline.h"
+#include "output/common/layout.h"
+#include "output/common/sections.h"
+#include "output/common/soc_traffic.h"
+#include "output/common/timelines.h"
+#include "output/common/writers.h"
+#include "output/text/footnotes.h"
+
+enum {
+    MOST_IMPORTED_METRICS = 40,
+    WIDEST_PLACE = 32
+};
+
+struct text_writer {
+    FILE *out;
+    struct wm_report *report;
+    struct wm_layout layout;
+    enum wm_rows rows;
+    size_t width;
+    /* For each metric. */
+    bool *shown;
+    bool shows_coverage;
+    bool shows_verdicts;
+    /* NULL while the rows are measured. */
+    const struct wm_panel *panel;
+    struct wm_footnotes footnotes;
+};
+
+static bool has_column(const struct wm_metric *metric)
+{
+    return !metric->problem.reason;
+}
+
+static bool in_table(const struct text_writer *writer, size_t metric)
+{
+    return has_column(&writer->report->request->metrics[metric]) &&
+           wm_report_applies(writer->report, metric, writer->rows == WM_ROWS_COPIES);
+}
+
+/* A row of another tool's summary stands for several. */
+static char *format_launch(const struct wm_row *row)
+{
+    struct wm_quantity_text id = wm_format_count((uint64_t)row->launch->id);
+    return row->launches > 1
+               ? wm_format("%s (sum of %s)", id.text, wm_format_count(row->launches).text)
+               : wm_strdup(id.text);
+}
+
+static char *format_axes(const uint32_t axes[3])
+{
+    return wm_format(axes[2] > 1   ? "%ux%ux%u"
+                     : axes[1] > 1 ? "%ux%u"
+                                   : "%u",
+                     axes[0], axes[1], axes[2]);
+}
+
+/* NaN where the row has no value. */
+static double least_coverage(const struct wm_report *report, const struct wm_row *row)
+{
+    double least = NAN;
+    for (size_t i = 0; i < report->request->metric_count; i++)
+        if (row->values[i].state != WM_MISSING)
+            least = fmin(least, row->values[i].coverage);
+    return least;
+}
+
+static bool shows_ranks(const struct text_writer *writer)
+{
+    return writer->report->options.per_launch && writer->rows != WM_ROWS_RANGES &&
+           writer->report->ranks.count > 1;
+}
+
+static char *format_place(const char *text)
+{
+    char *printable = wm_printable(text ? text : "");
+    char *cell = wm_text_fit(printable, WIDEST_PLACE);
+    free(printable);
+    return cell;
+}
+
+static void add_columns(struct text_writer *writer)
+{
+    const struct wm_request *request = writer->report->request;
+    static const char *const of_launch[] = {"launch", "grid", "block", NULL};
+    static const char *const of_kernel[] = {"time", "launches", NULL};
+    if (shows_ranks(writer)) {
+        wm_layout_add_column(&writer->layout, "rank");
+        wm_layout_add_column(&writer->layout, "host");
+    }
+    for (const char *const *title =
+             writer->report->options.per_launch && writer->rows != WM_ROWS_RANGES ? of_launch
+                                                                                  : of_kernel;
+         *title; title++)
+        wm_layout_add_column(&writer->layout, *title);
+    for (size_t i = 0; i < request->metric_count; i++)
+        if (writer->shown[i] && in_table(writer, i))
+            wm_layout_add_column(&writer->layout, request->metrics[i].request);
+    if (writer->shows_coverage)
+        wm_layout_add_column(&writer->layout, "coverage");
+    if (writer->shows_verdicts)
+        wm_layout_add_column(&writer->layout, "verdict");
+}
+
+static void lay_out_row(void *argument, const struct wm_row *row)
+{
+    struct text_writer *writer = argument;
+    const struct wm_request *request = writer->report->request;
+    struct wm_strings cells = {0};
+    if (row->launch && shows_ranks(writer)) {
+        const struct wm_context *context =
+            &writer->report->recording->contexts[row->launch->context - 1];
+        wm_strings_take(&cells, format_place(context->rank));
+        wm_strings_take(&cells, format_place(context->host));
+    }
+    if (row->launch) {
+        wm_strings_take(&cells, format_launch(row));
+        wm_strings_take(&cells, !row->launch->shape.grid[0] || row->kernel->is_graph
+                                    ? wm_strdup("")
+                                    : format_axes(row->launch->shape.grid));
+        wm_strings_take(&cells, !row->launch->shape.grid[0] || row->kernel->is_graph
+                                    ? wm_strdup("")
+                                    : format_axes(row->launch->shape.block));
+    } else {
+        wm_strings_take(&cells, wm_format_share(row->time_share));
+        wm_strings_add(&cells, wm_format_count(row->launches).text);
+    }
+    for (size_t i = 0; i < request->metric_count; i++)
+        if (writer->shown[i] && in_table(writer, i))
+            wm_strings_take(&cells, wm_format_value(&row->values[i], request->metrics[i].unit));
+    if (writer->shows_coverage)
+        wm_strings_take(&cells, wm_format_share(least_coverage(writer->report, row)));
+    if (writer->shows_verdicts)
+        wm_strings_add(&cells, row->verdict->label);
+
+    if (writer->panel)
+        wm_layout_print_row(writer->out, &writer->layout, writer->panel, row->kernel->name,
+                            cells.items);
+    else
+        wm_layout_measure(&writer->layout, row->kernel->name, cells.items);
+    wm_strings_clear(&cells);
+}
+
+static void survey_row(void *argument, const struct wm_row *row)
+{
+    struct text_writer *writer = argument;
+    const struct wm_request *request = writer->report->request;
+    writer->shows_coverage |= least_coverage(writer->report, row) < 1;
+    writer->shows_verdicts |= row->verdict && !row->verdict->command;
+    for (size_t i = 0; i < request->metric_count; i++) {
+        const struct wm_value *value = &row->values[i];
+        bool needs_note =
+            writer->shown[i] ? value->state != WM_MEASURED : !wm_has_number(value->state);
+        if (!needs_note || !in_table(writer, i))
+            continue;
+        wm_footnotes_add(&writer->footnotes, request->metrics[i].request, value);
+    }
+}
+
+static void print_heading(FILE *out, const struct wm_report *report)
+{
+    const struct wm_totals *totals = &report->totals;
+    const char *device = wm_recording_info(report->recording, "device");
+    char *time = totals->seconds > 0
+                     ? wm_format(", %s in all", wm_format_quantity(totals->seconds, "s").text)
+                     : wm_strdup("");
+    wm_print_line(out, "%s launch%s of %s kernel%s%s%s%s", wm_format_count(totals->launches).text,
+                  totals->launches == 1 ? "" : "es", wm_format_count(totals->kernel_count).text,
+                  totals->kernel_count == 1 ? "" : "s", device ? " on " : "", device ? device : "",
+                  time);
+    free(time);
+}
+
+static void print_circumstances(FILE *out, const struct wm_report *report)
+{
+    const char *rank = wm_recording_info(report->recording, "rank");
+    if (rank) {
+        char *name = wm_rank_name(rank, wm_recording_info(report->recording, "host"));
+        wm_print_line(out, "This is rank %s.", name);
+        free(name);
+    }
+    const char *signal = wm_recording_info(report->recording, "signal");
+    const char *status = wm_recording_info(report->recording, "exit_status");
+    if (signal)
+        wm_print_line(out, "The program was ended by signal %s (%s).", signal,
+                      strsignal((int)strtol(signal, NULL, 10)));
+    else if (status && strcmp(status, "0") != 0)
+        wm_print_line(out, "The program exited with status %s.", status);
+}
+
+static bool print_table(struct text_writer *writer, enum wm_rows rows, const char *title,
+                        struct wm_problem *error)
+{
+    FILE *out = writer->out;
+    wm_layout_clear(&writer->layout);
+    writer->layout = (struct wm_layout){.plain_names = rows != WM_ROWS_KERNELS};
+    writer->rows = rows;
+    writer->panel = NULL;
+    writer->shows_coverage = writer->shows_verdicts = false;
+    if (!wm_report_visit(writer->report, writer->rows, survey_row, writer, error))
+        return false;
+    add_columns(writer);
+    bool read = wm_report_visit(writer->report, writer->rows, lay_out_row, writer, error);
+    wm_layout_fit(&writer->layout, writer->width);
+    bool colour = wm_use_colour(out);
+    for (size_t i = 0; read && i < writer->layout.panel_count; i++) {
+        writer->panel = &writer->layout.panels[i];
+        fputs(colour ? "\n\033[1m" : "\n", out);
+        wm_layout_print_titles(out, &writer->layout, writer->panel, title);
+        fputs(colour ? "\033[0m" : "", out);
+        read = wm_report_visit(writer->report, writer->rows, lay_out_row, writer, error);
+    }
+    return read;
+}
+
+static bool *choose_metrics(const struct wm_report *report)
+{
+    const struct wm_report_options *options = &report->options;
+    bool is_choice = !wm_recording_info(report->recording, "format") || options->all_metrics ||
+                     (options->metrics && options->metrics->count);
+    return wm_choose_headline(report->request->metrics, report->request->metric_count,
+                              is_choice ? SIZE_MAX : MOST_IMPORTED_METRICS);
+}
+
+bool wm_write_text(FILE *out, struct wm_report *report, struct wm_problem *error)
+{
+    const struct wm_totals *totals = &report->totals;
+    struct text_writer writer = {.out = out,
+                                 .report = report,
+                                 .width = wm_text_columns(out),
+                                 .shown = choose_metrics(report)};
+    if (totals->launches || !report->recording->timeline_count)
+        print_heading(out, report);
+    print_circumstances(out, report);
+    bool read = wm_print_tracks(out, report, writer.width, error) &&
+                (!totals->launches || print_table(&writer, WM_ROWS_KERNELS, "kernel", error)) &&
+                (!totals->launches || report->options.per_launch ||
+                 wm_print_verdicts(out, report, writer.width, error)) &&
+                (!totals->copy_count || print_table(&writer, WM_ROWS_COPIES, "copy", error)) &&
+                (!totals->range_count || print_table(&writer, WM_ROWS_RANGES, "range", error));
+
+    wm_print_soc_traffic(out, report, writer.width);
+    wm_print_ranks(out, &report->ranks, writer.width);
+
+    wm_footnotes_print(out, &writer.footnotes, report, writer.shown);
+    wm_footnotes_clear(&writer.footnotes);
+    free(writer.shown);
+    wm_layout_clear(&writer.layout);
+    return read;
+}

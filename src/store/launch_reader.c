@@ -1,0 +1,93 @@
+/* Reads launches and their values. */
+#include "store/database.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+
+enum {
+    PACKED_COLUMN = 18,
+    LAUNCH_COLUMNS = 20,
+};
+
+static void read_values(sqlite3_stmt *row, double *values, size_t count)
+{
+    size_t columns = MIN((size_t)sqlite3_column_count(row) - LAUNCH_COLUMNS, count);
+    for (size_t i = 0; i < columns; i++) {
+        sqlite3_value *value = sqlite3_column_value(row, LAUNCH_COLUMNS + (int)i);
+        int type = sqlite3_value_type(value);
+        values[i] =
+            type == SQLITE_FLOAT || type == SQLITE_INTEGER ? sqlite3_value_double(value) : NAN;
+    }
+    /* A launch lacks the counters that were added after it. */
+    const void *data = sqlite3_column_blob(row, PACKED_COLUMN);
+    size_t packed =
+        MIN((size_t)sqlite3_column_bytes(row, PACKED_COLUMN) / sizeof(*values), count - columns);
+    if (packed)
+        memcpy(values + columns, data, packed * sizeof(*values));
+    for (size_t i = columns + packed; i < count; i++)
+        values[i] = NAN;
+}
+
+static bool read_launch(const struct wm_recording *recording, sqlite3_stmt *row,
+                        struct wm_launch *launch, double *values)
+{
+    *launch = (struct wm_launch){.id = sqlite3_column_int64(row, 0),
+                                 .kernel = sqlite3_column_int64(row, 1),
+                                 .context = sqlite3_column_int64(row, 2),
+                                 .time_ns = sqlite3_column_int64(row, 3),
+                                 .shape.shared_bytes = (uint32_t)sqlite3_column_int64(row, 10),
+                                 .finding = sqlite3_column_int64(row, 12),
+                                 .start_ns = wm_time_at(row, 13),
+                                 .end_ns = wm_time_at(row, 14),
+                                 .stream = (uint32_t)sqlite3_column_int64(row, 15),
+                                 .range = sqlite3_column_int64(row, 16),
+                                 .repeats = (uint32_t)sqlite3_column_int64(row, 17)};
+    for (int axis = 0; axis < 3; axis++) {
+        launch->shape.grid[axis] = (uint32_t)sqlite3_column_int64(row, 4 + axis);
+        launch->shape.block[axis] = (uint32_t)sqlite3_column_int64(row, 7 + axis);
+    }
+    const char *name = (const char *)sqlite3_column_text(row, 11);
+    for (enum wm_method method = WM_METHOD_KERNEL; name && method <= WM_METHOD_REPLAY; method++)
+        if (strcmp(name, wm_method_name(method)) == 0)
+            launch->method = method;
+    read_values(row, values, recording->request.counter_count);
+    return (uint64_t)launch->kernel - 1 < recording->kernel_count &&
+           (uint64_t)launch->context - 1 < recording->context_count &&
+           (uint64_t)launch->finding <= recording->finding_count &&
+           (uint64_t)launch->range <= recording->range_count;
+}
+
+bool wm_recording_visit(const struct wm_recording *recording, bool in_order,
+                        wm_launch_visitor *visit, void *argument, struct wm_problem *error)
+{
+    bool is_old = recording->version < 2;
+    char *sql = wm_format(
+        "SELECT id, kernel, context, time_ns, grid_x, grid_y, grid_z, block_x, block_y, block_z, "
+        "shared_bytes, method, finding, %s, launch_counters.* FROM launches LEFT JOIN "
+        "launch_counters ON launch = id ORDER BY %s",
+        is_old ? "0, 0, 0, 0, 0, NULL"
+               : "start_ns, end_ns, stream, range, repeats, (SELECT data FROM packed_counters AS "
+                 "packed WHERE packed.launch = launches.id)",
+        in_order && (recording->context_count > 1 || recording->timeline_count) ? "time_ns, id"
+                                                                                : "id");
+    sqlite3_stmt *row = wm_statement(recording->db, sql);
+    int result = SQLITE_ERROR;
+    free(sql);
+    /* With no column at all, every counter is packed. */
+    size_t columns = row ? (size_t)sqlite3_column_count(row) - LAUNCH_COLUMNS : 0;
+    if (columns && columns < MIN(recording->request.counter_count, WM_MAX_COUNTERS))
+        wm_recording_damaged(recording, "a counter's column is gone", error);
+
+    double *values = wm_alloc(recording->request.counter_count, sizeof(*values));
+    while (row && !error->reason && (result = sqlite3_step(row)) == SQLITE_ROW) {
+        struct wm_launch launch;
+        if (read_launch(recording, row, &launch, values))
+            visit(argument, &launch, values);
+        else
+            wm_recording_damaged(recording, "a launch refers to a row that is gone", error);
+    }
+    free(values);
+    return wm_recording_finish(recording, row, result, error);
+}

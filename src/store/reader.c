@@ -1,0 +1,222 @@
+#include "store/database.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "base/text.h"
+#include "store/cells.h"
+
+enum {
+    BUSY_MILLISECONDS = 2000
+};
+
+static void read_info(struct wm_recording *recording, sqlite3_stmt *row)
+{
+    json_object_set_new(recording->info, text_at(row, 0), wm_json_text(text_at(row, 1)));
+}
+
+static void read_finding(struct wm_recording *recording, sqlite3_stmt *row)
+{
+    read_problem(row, 0, WM_APPEND(recording->findings, recording->finding_count));
+}
+
+static void read_context(struct wm_recording *recording, sqlite3_stmt *row)
+{
+    *WM_APPEND(recording->contexts, recording->context_count) = (struct wm_context){
+        sqlite3_column_int(row, 0), sqlite3_column_int(row, 1), wm_strdup(text_at(row, 2)),
+        wm_strdup(text_at(row, 3)), wm_strdup(text_at(row, 4)), wm_strdup(text_at(row, 5))};
+}
+
+static void read_kernel(struct wm_recording *recording, sqlite3_stmt *row)
+{
+    *WM_APPEND(recording->kernels, recording->kernel_count) =
+        (struct wm_kernel){copy_at(row, 0), copy_at(row, 1), equals_at(row, 2, "graph"),
+                           equals_at(row, 2, "copy"), wm_strdup(text_at(row, 3))};
+}
+
+static void read_range(struct wm_recording *recording, sqlite3_stmt *row)
+{
+    /* A parent that does not come first could close a loop. */
+    uint64_t parent = (uint64_t)sqlite3_column_int64(row, 1);
+    struct wm_range range = {copy_at(row, 0),
+                             parent <= recording->range_count ? (int64_t)parent : 0};
+    *WM_APPEND(recording->ranges, recording->range_count) = range;
+}
+
+static void read_timeline(struct wm_recording *recording, sqlite3_stmt *row)
+{
+    *WM_APPEND(recording->timelines, recording->timeline_count) =
+        (struct wm_timeline){.source = copy_at(row, 0),
+                             .gpu = text_at(row, 1) ? sqlite3_column_int(row, 1) : WM_WHOLE_SOC,
+                             .interval_ns = wm_time_at(row, 2),
+                             .launch = sqlite3_column_int64(row, 3),
+                             .launch_start_ns = wm_time_at(row, 4),
+                             .launch_end_ns = wm_time_at(row, 5)};
+}
+
+/* Format 1 lacks some tables, and each table's `added` columns, which then read as NULL. */
+static const struct {
+    const char *name;
+    const char *columns;
+    const char *added;
+    int since;
+    void (*read)(struct wm_recording *, sqlite3_stmt *);
+} tables[] = {
+    {"info", "key, value", "", 1, read_info},
+    {"timelines", "source, gpu, interval_ns, launch, launch_start_ns, launch_end_ns", "", 2,
+     read_timeline},
+    {"findings", "coalesce(reason, ''), message, alternatives", "", 1, read_finding},
+    {"contexts", "pid, gpu, device, chip", ", rank, host", 1, read_context},
+    {"kernels", "name, symbol, kind, not_replayed", "", 1, read_kernel},
+    {"ranges", "name, parent", "", 2, read_range},
+};
+
+bool wm_recording_damaged(const struct wm_recording *recording, const char *cause,
+                          struct wm_problem *error)
+{
+    return wm_fail(error, WM_BAD_FILE, "cannot read %s: %s", recording->path, cause);
+}
+
+bool wm_recording_finish(const struct wm_recording *recording, sqlite3_stmt *statement, int result,
+                         struct wm_problem *error)
+{
+    if (result != SQLITE_DONE && !error->reason)
+        wm_recording_damaged(recording, sqlite3_errmsg(recording->db), error);
+    sqlite3_reset(statement);
+    return result == SQLITE_DONE;
+}
+
+static bool read_tables(struct wm_recording *recording, struct wm_problem *error)
+{
+    for (size_t i = 0; i < WM_COUNT_OF(tables); i++) {
+        if (tables[i].since > recording->version)
+            continue;
+        char *sql = wm_format("SELECT %s%s FROM %s%s", tables[i].columns,
+                              recording->version > 1 ? tables[i].added : ", NULL, NULL",
+                              tables[i].name, tables[i].read == read_info ? "" : " ORDER BY id");
+        sqlite3_stmt *row = wm_statement(recording->db, sql);
+        int result = SQLITE_ERROR;
+        free(sql);
+        while (row && (result = sqlite3_step(row)) == SQLITE_ROW)
+            tables[i].read(recording, row);
+        if (!wm_recording_finish(recording, row, result, error))
+            return false;
+    }
+    return true;
+}
+
+/* -1 on failure. */
+static int read_pragma(const struct wm_recording *recording, const char *sql)
+{
+    sqlite3_stmt *row = NULL;
+    sqlite3_prepare_v2(recording->db, sql, -1, &row, NULL);
+    int value = sqlite3_step(row) == SQLITE_ROW ? sqlite3_column_int(row, 0) : -1;
+    sqlite3_finalize(row);
+    return value;
+}
+
+static bool open_database(struct wm_recording *recording, struct wm_problem *error)
+{
+    struct stat status;
+    if (stat(recording->path, &status) != 0)
+        return wm_recording_damaged(recording, strerror(errno), error);
+    if (!S_ISREG(status.st_mode))
+        return wm_recording_damaged(recording, "it is not a regular file", error);
+    char *name = wm_sqlite_name(recording->path);
+    int result =
+        sqlite3_open_v2(name, &recording->db, SQLITE_OPEN_READONLY | SQLITE_OPEN_NOMUTEX, NULL);
+    free(name);
+    if (result != SQLITE_OK)
+        return wm_recording_damaged(recording, strerror(sqlite3_system_errno(recording->db)),
+                                    error);
+
+    /* The file may be anyone's, so none of its own SQL runs. */
+    sqlite3_db_config(recording->db, SQLITE_DBCONFIG_ENABLE_VIEW, 0, NULL);
+    sqlite3_db_config(recording->db, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL);
+    sqlite3_busy_timeout(recording->db, BUSY_MILLISECONDS);
+    /* One transaction, so that a growing file is seen at one moment. */
+    sqlite3_exec(recording->db, "BEGIN", NULL, NULL, NULL);
+
+    int application = read_pragma(recording, "PRAGMA application_id");
+    if (application == -1 && sqlite3_errcode(recording->db) != SQLITE_NOTADB)
+        return wm_recording_damaged(recording, sqlite3_errmsg(recording->db), error);
+    if (application != WM_APPLICATION_ID)
+        return wm_recording_damaged(recording, "it is not a warpmeter recording", error);
+    recording->version = read_pragma(recording, "PRAGMA user_version");
+    if (recording->version > WM_FORMAT_VERSION)
+        return wm_recording_damaged(recording, "a newer warpmeter wrote it", error);
+    return true;
+}
+
+struct wm_recording *wm_recording_open(const char *path, struct wm_problem *error)
+{
+    struct wm_recording *recording = wm_alloc(1, sizeof(*recording));
+    recording->path = wm_strdup(path);
+    recording->info = json_object();
+    if (open_database(recording, error) && read_tables(recording, error) &&
+        wm_recording_read_requests(recording, error))
+        return recording;
+    wm_recording_close(recording);
+    return NULL;
+}
+
+void wm_recording_close(struct wm_recording *recording)
+{
+    if (!recording)
+        return;
+    for (size_t i = 0; i < recording->finding_count; i++)
+        wm_problem_clear(&recording->findings[i]);
+    for (size_t i = 0; i < recording->kernel_count; i++) {
+        free(recording->kernels[i].name);
+        free(recording->kernels[i].symbol);
+        free(recording->kernels[i].not_replayed);
+    }
+    for (size_t i = 0; i < recording->context_count; i++) {
+        free(recording->contexts[i].device);
+        free(recording->contexts[i].chip);
+        free(recording->contexts[i].rank);
+        free(recording->contexts[i].host);
+    }
+    for (size_t i = 0; i < recording->range_count; i++)
+        free(recording->ranges[i].name);
+    for (size_t i = 0; i < recording->timeline_count; i++)
+        free(recording->timelines[i].source);
+    for (size_t i = 0; i < recording->lineup_count; i++)
+        wm_request_clear(&recording->lineups[i]);
+    free(recording->lineups);
+    free(recording->ranges);
+    free(recording->timelines);
+    wm_request_clear(&recording->request);
+    json_decref(recording->info);
+    wm_database_close(recording->db);
+    free(recording->findings);
+    free(recording->contexts);
+    free(recording->kernels);
+    free(recording->path);
+    free(recording);
+}
+
+bool wm_recording_copy(const struct wm_recording *recording, const char *path,
+                       struct wm_problem *error)
+{
+    char *name = wm_sqlite_name(path);
+    sqlite3 *copy;
+    sqlite3_backup *backup = sqlite3_open(name, &copy) == SQLITE_OK
+                                 ? sqlite3_backup_init(copy, "main", recording->db, "main")
+                                 : NULL;
+    free(name);
+    bool whole = backup && sqlite3_backup_step(backup, -1) == SQLITE_DONE;
+    sqlite3_backup_finish(backup);
+    if (!whole)
+        wm_fail(error, WM_SYSTEM_ERROR, "cannot copy %s: %s", recording->path,
+                sqlite3_errmsg(copy));
+    sqlite3_close(copy);
+    return whole;
+}
+
+const char *wm_recording_info(const struct wm_recording *recording, const char *key)
+{
+    return json_string_value(json_object_get(recording->info, key));
+}

@@ -1,0 +1,190 @@
+/* How warpmeter and its injected library talk. Both come from one build.
+ *
+ * $WARPMETER_RUN names a private folder with the orders and a socket. Each process connects and
+ * passes a ring in shared memory, so that what it has written survives its crash. On the socket it
+ * rings a bell, and gets a uint32_t for the connection and for each name that it announces. */
+#ifndef WM_WIRE_PROTOCOL_H
+#define WM_WIRE_PROTOCOL_H
+
+#include <limits.h>
+#include <stdatomic.h>
+
+#include "model/activity.h"
+#include "model/fault.h"
+
+#define WM_RUN_VARIABLE "WARPMETER_RUN"
+#define WM_ORDERS_FILE "orders"
+#define WM_SOCKET_FILE "socket"
+
+enum {
+    WM_RING_SIZE = 1 << 21,
+    WM_MAX_GROUPS = 256
+};
+
+enum wm_work {
+    /* Counters for each launch. */
+    WM_WORK_COUNT,
+    /* The same launches, with only their durations, from the activity trace. */
+    WM_WORK_TIME,
+    /* All of the activity trace, to lay under samples. */
+    WM_WORK_TRACE,
+    /* Nothing is injected. */
+    WM_WORK_NONE,
+};
+
+/* In the file, each group's counter names follow, then an empty name. Each ends with NUL. */
+struct wm_orders {
+    /* For a program that has mapped no usable CUPTI itself. */
+    char cupti[PATH_MAX];
+    /* The folder of the locks by which processes take turns at the counters. */
+    char leases[PATH_MAX];
+    enum wm_work work;
+    bool raw_clock;
+    /* Launches outside every NVTX range are not selected. */
+    bool needs_range;
+    uint64_t launch_skip;
+    uint64_t launch_count;
+    uint32_t batch_size;
+    /* Counters are read on one batch in this many, and durations alone on the others. */
+    uint32_t every;
+    /* The groups are: those that take turns, duration alone, and every counter, for replay. */
+    uint32_t turn_groups;
+    bool has_duration[WM_MAX_GROUPS];
+    bool replay;
+    bool replay_every_launch;
+    /* Where a group is collected over several runs of the program. */
+    uint32_t pass;
+    uint32_t passes;
+};
+
+static inline uint32_t wm_duration_group(const struct wm_orders *orders)
+{
+    return orders->turn_groups;
+}
+
+static inline uint32_t wm_replay_group(const struct wm_orders *orders)
+{
+    return orders->turn_groups + 1;
+}
+
+struct wm_ring {
+    _Atomic uint64_t written;
+    _Atomic uint64_t read;
+    uint8_t bytes[WM_RING_SIZE];
+};
+
+enum wm_message_type {
+    WM_MESSAGE_CONTEXT,
+    WM_MESSAGE_KERNEL,
+    WM_MESSAGE_LAUNCH,
+    WM_MESSAGE_BATCH,
+    WM_MESSAGE_FAULT,
+    WM_MESSAGE_RANGE,
+    WM_MESSAGE_SPAN,
+    WM_MESSAGE_TRACE,
+    WM_MESSAGE_LEFT,
+    /* These have no body. */
+    WM_MESSAGE_TRACE_END,
+    WM_MESSAGE_TOO_MANY_RANGES,
+};
+
+/* What is known of a kernel. warpmeter answers WM_MESSAGE_KERNEL with the first two. */
+enum wm_trait {
+    WM_TRAIT_SELECTED = 1,
+    WM_TRAIT_COMMUNICATES = 2,
+    WM_TRAIT_GRAPH = 4,
+    WM_TRAIT_PRINTS = 8,
+    WM_TRAIT_COPY = 16,
+};
+
+/* Why a launch ran without counters. */
+enum wm_skip {
+    WM_SKIP_NONE,
+    WM_SKIP_NOT_ITS_TURN,
+    WM_SKIP_CAPTURE,
+    WM_SKIP_GPU_SHARED,
+    WM_SKIP_STREAM_STUCK,
+    WM_SKIP_PEERS,
+    WM_SKIP_EXITING,
+    WM_SKIP_ONLY_TIMED,
+    /* The context's last WM_MESSAGE_FAULT. */
+    WM_SKIP_FAULT,
+};
+
+/* A process numbers its contexts and its kernels from 0. Number WM_NO_CONTEXT is the process. */
+#define WM_NO_CONTEXT UINT32_MAX
+
+struct wm_message {
+    enum wm_message_type type;
+    uint32_t context;
+    /* The bytes that follow: a body of the type's own, then for some a tail. */
+    uint64_t size;
+};
+
+struct wm_context_message {
+    struct wm_gpu gpu;
+    char chip[32];
+    /* The CUPTI that counts in the process, which may be the program's own. */
+    char cupti[PATH_MAX];
+    unsigned cupti_version;
+    /* Of the trace. */
+    bool raw_clock;
+    bool switches;
+};
+
+/* The tail is a kernel's symbol or an NVTX range's name, with a NUL. */
+struct wm_name_message {
+    /* A kernel's traits, or a range's parent. Ranges count from 1, and 0 is none. The answer for
+     * a range is whether it is selected. */
+    uint32_t detail;
+};
+
+/* The times are CLOCK_REALTIME's. */
+struct wm_span_message {
+    uint32_t range;
+    int thread;
+    int64_t start;
+    int64_t end;
+};
+
+/* For WM_WORK_TRACE, a record's device is a context's number. */
+struct wm_traced {
+    struct wm_activity activity;
+    uint32_t kernel;
+    uint32_t range;
+};
+
+/* The tail is an array of struct wm_traced. */
+struct wm_trace_message {
+    uint64_t dropped;
+};
+
+struct wm_launch_message {
+    uint64_t time;
+    uint32_t kernel;
+    enum wm_skip skip;
+    /* Where it is not skipped: how it is counted, and its place in the context's next batch. */
+    enum wm_method method;
+    uint32_t range;
+    struct wm_shape shape;
+    uint32_t nvtx_range;
+    uint32_t correlation;
+};
+
+/* The tail is the counter data, or nothing where a later run will complete it. */
+struct wm_batch_message {
+    /* Wide, since NVPerf needs the tail aligned to 8 bytes. */
+    uint64_t group;
+};
+
+/* Nothing more will be measured in the process. */
+struct wm_left_message {
+    /* Of CLOCK_REALTIME. */
+    int64_t time;
+    /* Why CUPTI shut down. Its result is 0 where the program has taken CUPTI over. */
+    struct wm_fault fault;
+};
+
+/* WM_MESSAGE_FAULT is a struct wm_fault. It voids the context's launches since the last batch. */
+
+#endif
