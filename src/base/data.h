@@ -6,19 +6,8 @@
 
 #include "base/table.h"
 
-/* CMakeLists.txt embeds a file for each. */
-#define WM_DATA_TABLES(X)                                                                          \
-    X(CHIPS, chips)                                                                                \
-    X(HINTS, hints)                                                                                \
-    X(NVPROF, nvprof)                                                                              \
-    X(PORTABLE, portable)                                                                          \
-    X(RENAMES, renames)                                                                            \
-    X(SETS, sets)                                                                                  \
-    X(SOC_COMMANDS, soc_commands)                                                                  \
-    X(TOOL_OPTIONS, tool_options)                                                                  \
-    X(UNITS, units)                                                                                \
-    X(UNSCHEDULABLE, unschedulable)                                                                \
-    X(WORDS, words)
+/* The build writes WM_DATA_TABLES(X), with X(CHIPS, chips) for data/chips.tsv, and so on. */
+#include "data_tables.h"
 
 enum wm_data_table {
 #define X(constant, file) WM_DATA_##constant,

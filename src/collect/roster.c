@@ -6,8 +6,6 @@
 #include "base/kernel_name.h"
 #include "wire/protocol.h"
 
-extern const char wm_data_communication[];
-
 enum {
     UNSELECTED_SHOWN = 5
 };
@@ -32,7 +30,7 @@ void wm_roster_open(struct wm_roster *roster, struct wm_writer *writer,
                     struct wm_selection selection, bool replays)
 {
     *roster = (struct wm_roster){.writer = writer, .selection = selection, .replays = replays};
-    wm_table_parse(&roster->communication, wm_data_communication);
+    roster->communication = wm_data(WM_DATA_COMMUNICATION);
 }
 
 void wm_roster_rewind(struct wm_roster *roster)
@@ -56,7 +54,6 @@ void wm_roster_close(struct wm_roster *roster)
         free(entry);
     }
     wm_roster_rewind(roster);
-    wm_table_clear(&roster->communication);
     wm_strings_clear(&roster->unselected);
 }
 
@@ -79,8 +76,8 @@ static bool is_selected(struct wm_roster *roster, const char *name)
 
 static bool communicates(const struct wm_roster *roster, const char *name)
 {
-    for (size_t row = 0; row < roster->communication.rows; row++)
-        if (strcasestr(name, wm_table_cell(&roster->communication, row, "word")))
+    for (size_t row = 0; row < roster->communication->rows; row++)
+        if (strcasestr(name, wm_table_cell(roster->communication, row, "word")))
             return true;
     return false;
 }

@@ -2,7 +2,7 @@
 #ifndef WM_COLLECT_ROSTER_H
 #define WM_COLLECT_ROSTER_H
 
-#include "base/table.h"
+#include "base/data.h"
 #include "collect/collect.h"
 
 struct wm_roster_kernel;
@@ -11,7 +11,7 @@ struct wm_roster {
     struct wm_writer *writer;
     struct wm_selection selection;
     bool replays;
-    struct wm_table communication;
+    const struct wm_table *communication;
     struct wm_roster_kernel *kernels;
     struct wm_rerun_cursor *cursors;
     size_t selected_count;

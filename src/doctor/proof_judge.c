@@ -4,13 +4,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/data.h"
 #include "base/strings.h"
-#include "base/table.h"
 #include "base/units.h"
 #include "model/chip.h"
 #include "nvidia/explain.h"
-
-extern const char wm_data_proofs[];
 
 static bool applies(const struct wm_proof *proof, const struct wm_table *table, size_t row)
 {
@@ -22,15 +20,13 @@ static bool applies(const struct wm_proof *proof, const struct wm_table *table, 
 
 char *wm_proof_metrics(const struct wm_proof *proof)
 {
-    struct wm_table table;
-    wm_table_parse(&table, wm_data_proofs);
+    const struct wm_table *table = wm_data(WM_DATA_PROOFS);
     struct wm_strings metrics = {0};
-    for (size_t row = 0; row < table.rows; row++)
-        if (applies(proof, &table, row))
-            wm_strings_intern(&metrics, wm_table_cell(&table, row, "metric"));
+    for (size_t row = 0; row < table->rows; row++)
+        if (applies(proof, table, row))
+            wm_strings_intern(&metrics, wm_table_cell(table, row, "metric"));
     char *list = wm_strings_join(&metrics, ",");
     wm_strings_clear(&metrics);
-    wm_table_clear(&table);
     return list;
 }
 
@@ -151,12 +147,10 @@ void wm_proof_judge(struct wm_proof *proof, const json_t *truth, const json_t *r
 {
     if (was_kept_from_counters(proof, report))
         return;
-    struct wm_table table;
-    wm_table_parse(&table, wm_data_proofs);
-    for (size_t row = 0; row < table.rows; row++)
-        if (applies(proof, &table, row))
-            judge_row(proof, &table, row, truth, report);
-    wm_table_clear(&table);
+    const struct wm_table *table = wm_data(WM_DATA_PROOFS);
+    for (size_t row = 0; row < table->rows; row++)
+        if (applies(proof, table, row))
+            judge_row(proof, table, row, truth, report);
     /* A run that could only trace has proved nothing. */
     const json_t *cause = json_array_get(json_object_get(report, "findings"), 0);
     if (!proof->trial_count && cause)

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/data.h"
 #include "base/strings.h"
-#include "base/table.h"
 #include "nvidia/driver.h"
 #include "nvidia/host.h"
 #include "nvidia/nvml.h"
@@ -12,8 +12,6 @@
 enum {
     DRIVER_OF_12_6 = 12060
 };
-
-extern const char wm_data_faults[];
 
 static size_t find_row(const struct wm_table *table, const char *column, const char *text)
 {
@@ -26,15 +24,13 @@ static size_t find_row(const struct wm_table *table, const char *column, const c
 /* The table comes first, since CUPTI 13.2 cannot be asked where no driver works. */
 static char *name_cupti_result(const struct wm_cupti *cupti, int result)
 {
-    struct wm_table table;
-    wm_table_parse(&table, wm_data_faults);
+    const struct wm_table *table = wm_data(WM_DATA_FAULTS);
     char *number = wm_format("%d", result);
-    size_t row = find_row(&table, "cupti", number);
-    char *name = row < table.rows         ? wm_strdup(wm_table_cell(&table, row, "result"))
+    size_t row = find_row(table, "cupti", number);
+    char *name = row < table->rows        ? wm_strdup(wm_table_cell(table, row, "result"))
                  : wm_host_answers(cupti) ? wm_strdup(wm_cupti_result_name(cupti, result))
                                           : wm_format("CUPTI result %d", result);
     free(number);
-    wm_table_clear(&table);
     return name;
 }
 
@@ -54,17 +50,15 @@ static char *name_result(const struct wm_cupti *cupti, const struct wm_fault *fa
 /* False where the table lacks the result. */
 static bool look_up(const char *result, enum wm_reason otherwise, struct wm_problem *problem)
 {
-    struct wm_table table;
-    wm_table_parse(&table, wm_data_faults);
-    size_t row = find_row(&table, "result", result);
-    bool known = row < table.rows;
+    const struct wm_table *table = wm_data(WM_DATA_FAULTS);
+    size_t row = find_row(table, "result", result);
+    bool known = row < table->rows;
     if (known) {
-        const char *reason = wm_table_cell(&table, row, "reason");
+        const char *reason = wm_table_cell(table, row, "reason");
         wm_fail(problem, *reason ? wm_reason_from_name(reason) : otherwise, "%s",
-                wm_table_cell(&table, row, "cause"));
-        wm_offer_fixes(wm_table_cell(&table, row, "fixes"), problem);
+                wm_table_cell(table, row, "cause"));
+        wm_offer_fixes(wm_table_cell(table, row, "fixes"), problem);
     }
-    wm_table_clear(&table);
     return known;
 }
 
@@ -109,10 +103,8 @@ bool wm_explain_fault(const struct wm_cupti *cupti, const struct wm_fault *fault
 
 bool wm_result_has_reason(const char *result)
 {
-    struct wm_table table;
-    wm_table_parse(&table, wm_data_faults);
-    size_t row = find_row(&table, "result", result);
-    bool has_reason = row < table.rows && *wm_table_cell(&table, row, "reason");
-    wm_table_clear(&table);
+    const struct wm_table *table = wm_data(WM_DATA_FAULTS);
+    size_t row = find_row(table, "result", result);
+    bool has_reason = row < table->rows && *wm_table_cell(table, row, "reason");
     return has_reason;
 }

@@ -5,7 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/table.h"
+#include "base/data.h"
 #include "model/shell.h"
 #include "nvidia/machine.h"
 #include "nvidia/profilers.h"
@@ -13,8 +13,6 @@
 enum {
     MOST_SUSPECTS = 4
 };
-
-extern const char wm_data_fixes[];
 
 /* This process's command line, by a path that sudo can find. */
 static char *own_command(void)
@@ -129,15 +127,14 @@ void wm_offer_fixes(const char *topic, struct wm_problem *problem)
     struct wm_strings traits = {0};
     wm_strings_intern_all(&traits, &wm_machine()->traits);
     add_costly_traits(topic, &traits, problem);
-    struct wm_table table;
-    wm_table_parse(&table, wm_data_fixes);
+    const struct wm_table *table = wm_data(WM_DATA_FIXES);
     bool has_cause = false;
-    for (size_t row = 0; row < table.rows; row++) {
-        if (strcmp(wm_table_cell(&table, row, "topic"), topic) != 0 ||
-            !holds(wm_table_cell(&table, row, "when"), &traits))
+    for (size_t row = 0; row < table->rows; row++) {
+        if (strcmp(wm_table_cell(table, row, "topic"), topic) != 0 ||
+            !holds(wm_table_cell(table, row, "when"), &traits))
             continue;
-        const char *command = wm_table_cell(&table, row, "command");
-        const char *note = wm_table_cell(&table, row, "note");
+        const char *command = wm_table_cell(table, row, "command");
+        const char *note = wm_table_cell(table, row, "note");
         if (*command) {
             offer(problem, command, note, 0);
         } else if (!has_cause) {
@@ -147,6 +144,5 @@ void wm_offer_fixes(const char *topic, struct wm_problem *problem)
             has_cause = true;
         }
     }
-    wm_table_clear(&table);
     wm_strings_clear(&traits);
 }

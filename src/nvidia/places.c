@@ -7,9 +7,7 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
-#include "base/table.h"
-
-extern const char wm_data_cupti_places[];
+#include "base/data.h"
 
 static char *pattern_below(const char *root, const char *folders)
 {
@@ -86,10 +84,9 @@ static void add_environment_of(struct wm_strings *roots, const char *program)
 
 static void add_places(struct wm_strings *paths, const char *program, const char *named)
 {
-    struct wm_table places;
-    wm_table_parse(&places, wm_data_cupti_places);
-    for (size_t row = 0; row < places.rows; row++) {
-        const char *root = wm_table_cell(&places, row, "root");
+    const struct wm_table *places = wm_data(WM_DATA_CUPTI_PLACES);
+    for (size_t row = 0; row < places->rows; row++) {
+        const char *root = wm_table_cell(places, row, "root");
         if ((strcmp(root, "named") == 0) != (named != NULL))
             continue;
         struct wm_strings roots = {0};
@@ -102,10 +99,9 @@ static void add_places(struct wm_strings *paths, const char *program, const char
         else
             add_absolute(&roots, *root == '$' ? getenv(root + 1) : root);
         for (size_t i = 0; i < roots.count; i++)
-            add_matches(paths, roots.items[i], wm_table_cell(&places, row, "folders"));
+            add_matches(paths, roots.items[i], wm_table_cell(places, row, "folders"));
         wm_strings_clear(&roots);
     }
-    wm_table_clear(&places);
 }
 
 void wm_places_usual(struct wm_strings *paths, const char *program)

@@ -6,10 +6,8 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
+#include "base/data.h"
 #include "base/sysroot.h"
-#include "base/table.h"
-
-extern const char wm_data_profilers[];
 
 static bool matches_any(const char *cell, const char *text)
 {
@@ -33,8 +31,7 @@ static bool first_argument_is(int pid, const char *words)
 
 struct wm_profiler *wm_find_profilers(size_t *count)
 {
-    struct wm_table table;
-    wm_table_parse(&table, wm_data_profilers);
+    const struct wm_table *table = wm_data(WM_DATA_PROFILERS);
     struct wm_strings paths = {0};
     wm_sysroot_glob("/proc/[1-9]*/comm", &paths);
     struct wm_profiler *found = NULL;
@@ -44,14 +41,14 @@ struct wm_profiler *wm_find_profilers(size_t *count)
         char name[32];
         wm_sysroot_read(paths.items[i], name, sizeof(name));
         name[strcspn(name, "\n")] = 0;
-        for (size_t row = 0; row < table.rows && pid != getpid(); row++) {
-            if (!matches_any(wm_table_cell(&table, row, "patterns"), name) ||
-                !first_argument_is(pid, wm_table_cell(&table, row, "words")))
+        for (size_t row = 0; row < table->rows && pid != getpid(); row++) {
+            if (!matches_any(wm_table_cell(table, row, "patterns"), name) ||
+                !first_argument_is(pid, wm_table_cell(table, row, "words")))
                 continue;
             struct wm_profiler *profiler = WM_APPEND(found, *count);
             profiler->pid = pid;
 #define COPY(field)                                                                                \
-    snprintf(profiler->field, sizeof(profiler->field), "%s", wm_table_cell(&table, row, #field))
+    snprintf(profiler->field, sizeof(profiler->field), "%s", wm_table_cell(table, row, #field))
             COPY(name);
             COPY(command);
             COPY(note);
@@ -59,6 +56,5 @@ struct wm_profiler *wm_find_profilers(size_t *count)
         }
     }
     wm_strings_clear(&paths);
-    wm_table_clear(&table);
     return found;
 }

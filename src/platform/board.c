@@ -6,9 +6,6 @@
 
 #include "base/data.h"
 #include "base/sysroot.h"
-#include "base/table.h"
-
-extern const char wm_data_boards[];
 
 enum {
     MAX_NAME = 128,
@@ -33,14 +30,12 @@ bool wm_board_identify(struct wm_board *board)
     if (length < 0)
         length =
             wm_sysroot_read("/sys/firmware/devicetree/base/compatible", entries, sizeof(entries));
-    struct wm_table table;
-    wm_table_parse(&table, wm_data_boards);
+    const struct wm_table *table = wm_data(WM_DATA_BOARDS);
     *board = (struct wm_board){0};
-    for (size_t row = 0; row < table.rows && !*board->name; row++)
+    for (size_t row = 0; row < table->rows && !*board->name; row++)
         for (ssize_t at = 0; at < length; at += (ssize_t)strlen(entries + at) + 1)
-            if (wm_cell_matches(wm_table_cell(&table, row, "compatible"), entries + at))
-                read_row(&table, row, board);
-    wm_table_clear(&table);
+            if (wm_cell_matches(wm_table_cell(table, row, "compatible"), entries + at))
+                read_row(table, row, board);
     return *board->name;
 }
 
@@ -89,16 +84,15 @@ static void read_width(const char *key, struct wm_board *board)
 
 bool wm_board_find(const char *name, struct wm_board *board, struct wm_problem *error)
 {
-    struct wm_table table;
-    wm_table_parse(&table, wm_data_boards);
+    const struct wm_table *table = wm_data(WM_DATA_BOARDS);
     struct wm_strings known = {0};
     char *key = key_of(name);
     *board = (struct wm_board){0};
     read_width(key, board);
-    for (size_t row = 0; row < table.rows && *wm_table_cell(&table, row, "bits"); row++) {
-        wm_strings_add(&known, wm_table_cell(&table, row, "name") + strlen("Jetson "));
-        if (row_has_key(&table, row, key))
-            read_row(&table, row, board);
+    for (size_t row = 0; row < table->rows && *wm_table_cell(table, row, "bits"); row++) {
+        wm_strings_add(&known, wm_table_cell(table, row, "name") + strlen("Jetson "));
+        if (row_has_key(table, row, key))
+            read_row(table, row, board);
     }
     char *list = wm_strings_join(&known, ", ");
     if (!*board->name)
@@ -109,6 +103,5 @@ bool wm_board_find(const char *name, struct wm_board *board, struct wm_problem *
     free(list);
     free(key);
     wm_strings_clear(&known);
-    wm_table_clear(&table);
     return *board->name;
 }

@@ -5,12 +5,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/data.h"
 #include "base/sysroot.h"
-#include "base/table.h"
 
 #define DEBUGFS "/sys/kernel/debug"
-
-extern const char wm_data_soc_files[];
 
 static void take(struct wm_soc_file *file, const char *path, const struct wm_table *table,
                  size_t row)
@@ -56,16 +54,15 @@ static void explain_absence(struct wm_problem *problem, const char *what, const 
 
 bool wm_soc_file_find(struct wm_soc_file *file, const char *quantity, const char *what)
 {
-    struct wm_table table;
-    wm_table_parse(&table, wm_data_soc_files);
+    const struct wm_table *table = wm_data(WM_DATA_SOC_FILES);
     struct wm_strings tried = {0};
     const char *denied = NULL;
     int failure = ENOENT;
     *file = (struct wm_soc_file){0};
-    for (size_t row = 0; row < table.rows && failure; row++) {
-        if (strcmp(wm_table_cell(&table, row, "quantity"), quantity) != 0)
+    for (size_t row = 0; row < table->rows && failure; row++) {
+        if (strcmp(wm_table_cell(table, row, "quantity"), quantity) != 0)
             continue;
-        const char *pattern = wm_table_cell(&table, row, "path");
+        const char *pattern = wm_table_cell(table, row, "path");
         struct wm_strings matches = {0};
         wm_strings_add(&tried, pattern);
         wm_sysroot_glob(pattern, &matches);
@@ -74,13 +71,12 @@ bool wm_soc_file_find(struct wm_soc_file *file, const char *quantity, const char
         if (failure == EACCES || failure == EPERM)
             denied = pattern;
         else if (!failure || (matches.count && !file->path))
-            take(file, path, &table, row);
+            take(file, path, table, row);
         wm_strings_clear(&matches);
     }
     if (!file->path)
         explain_absence(&file->problem, what, denied, &tried);
     wm_strings_clear(&tried);
-    wm_table_clear(&table);
     return file->path;
 }
 

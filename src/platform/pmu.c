@@ -7,13 +7,11 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "base/data.h"
 #include "base/sysroot.h"
-#include "base/table.h"
 #include "platform/event.h"
 
 #define PMU_FOLDER "/sys/bus/event_source/devices"
-
-extern const char wm_data_soc_events[];
 
 /* What read() gives for an event. */
 struct reading {
@@ -77,13 +75,11 @@ static void open_row(struct wm_pmu_counter *counter, const struct wm_table *tabl
 
 bool wm_pmu_open(struct wm_pmu_counter *counter, const char *name)
 {
-    struct wm_table table;
-    wm_table_parse(&table, wm_data_soc_events);
+    const struct wm_table *table = wm_data(WM_DATA_SOC_EVENTS);
     *counter = (struct wm_pmu_counter){0};
-    for (size_t row = 0; row < table.rows && !counter->pmus.count; row++)
-        if (strcmp(wm_table_cell(&table, row, "counter"), name) == 0)
-            open_row(counter, &table, row);
-    wm_table_clear(&table);
+    for (size_t row = 0; row < table->rows && !counter->pmus.count; row++)
+        if (strcmp(wm_table_cell(table, row, "counter"), name) == 0)
+            open_row(counter, table, row);
     if (!counter->pmus.count)
         wm_fail(&counter->problem, WM_NOT_ON_CHIP,
                 "this kernel has no memory PMU that counts %s, so that part of the traffic cannot "

@@ -4,10 +4,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/data.h"
 #include "base/sysroot.h"
-#include "base/table.h"
-
-extern const char wm_data_launchers[];
 
 /* -1 unless the variable holds a number that can be a rank or a size. */
 static long number_in(const struct wm_strings *environment, const char *name)
@@ -29,20 +27,18 @@ static struct wm_rank rank_in(const struct wm_strings *environment)
 {
     struct wm_rank found = {0};
     gethostname(found.host, sizeof(found.host) - 1);
-    struct wm_table table;
-    wm_table_parse(&table, wm_data_launchers);
-    for (size_t row = 0; !*found.variable && row < table.rows; row++) {
-        const char *variable = wm_table_cell(&table, row, "rank");
+    const struct wm_table *table = wm_data(WM_DATA_LAUNCHERS);
+    for (size_t row = 0; !*found.variable && row < table->rows; row++) {
+        const char *variable = wm_table_cell(table, row, "rank");
         long rank = number_in(environment, variable);
-        long size = number_in(environment, wm_table_cell(&table, row, "size"));
-        bool alone = size == 1 || (size < 1 && *wm_table_cell(&table, row, "needs"));
+        long size = number_in(environment, wm_table_cell(table, row, "size"));
+        bool alone = size == 1 || (size < 1 && *wm_table_cell(table, row, "needs"));
         if (rank < 0 || (rank == 0 && alone))
             continue;
         snprintf(found.variable, sizeof(found.variable), "%s", variable);
         snprintf(found.rank, sizeof(found.rank), "%d", (int)rank);
         found.size = size > rank ? (unsigned long)size : 0;
     }
-    wm_table_clear(&table);
     return found;
 }
 

@@ -6,10 +6,7 @@
 
 #include "base/data.h"
 #include "base/strings.h"
-#include "base/table.h"
 #include "nvidia/explain.h"
-
-extern const char wm_data_support[], wm_data_toolkits[];
 
 enum {
     FIRST_SPELT_CUPTI = 130000,
@@ -44,21 +41,17 @@ struct wm_version_text wm_cuda_text(int version)
 struct wm_version_text wm_toolkit_driver(int version)
 {
     struct wm_version_text result = {""};
-    struct wm_table table;
-    wm_table_parse(&table, wm_data_toolkits);
-    for (size_t row = 0; row < table.rows; row++)
-        if (wm_cuda_parse(wm_table_cell(&table, row, "cuda")) == version)
-            snprintf(result.text, sizeof(result.text), "%s", wm_table_cell(&table, row, "driver"));
-    wm_table_clear(&table);
+    const struct wm_table *table = wm_data(WM_DATA_TOOLKITS);
+    for (size_t row = 0; row < table->rows; row++)
+        if (wm_cuda_parse(wm_table_cell(table, row, "cuda")) == version)
+            snprintf(result.text, sizeof(result.text), "%s", wm_table_cell(table, row, "driver"));
     return result;
 }
 
 int wm_toolkit_newest(void)
 {
-    struct wm_table table;
-    wm_table_parse(&table, wm_data_toolkits);
-    int version = wm_cuda_parse(wm_table_cell(&table, table.rows - 1, "cuda"));
-    wm_table_clear(&table);
+    const struct wm_table *table = wm_data(WM_DATA_TOOLKITS);
+    int version = wm_cuda_parse(wm_table_cell(table, table->rows - 1, "cuda"));
     return version;
 }
 
@@ -67,27 +60,24 @@ int wm_toolkit_of_cupti(unsigned api_version)
     if (api_version >= FIRST_SPELT_CUPTI)
         return wm_cuda_version((int)(api_version / 10000), (int)(api_version / 100 % 100));
     int version = 0;
-    struct wm_table table;
-    wm_table_parse(&table, wm_data_toolkits);
-    for (size_t row = 0; row < table.rows; row++) {
-        const char *first = wm_table_cell(&table, row, "cupti");
+    const struct wm_table *table = wm_data(WM_DATA_TOOLKITS);
+    for (size_t row = 0; row < table->rows; row++) {
+        const char *first = wm_table_cell(table, row, "cupti");
         if (*first && strtoul(first, NULL, 10) <= api_version)
-            version = wm_cuda_parse(wm_table_cell(&table, row, "cuda"));
+            version = wm_cuda_parse(wm_table_cell(table, row, "cuda"));
     }
-    wm_table_clear(&table);
     return version;
 }
 
 bool wm_support_find(const struct wm_chip *chip, struct wm_support *support)
 {
-    struct wm_table table;
-    wm_table_parse(&table, wm_data_support);
+    const struct wm_table *table = wm_data(WM_DATA_SUPPORT);
     size_t row = 0;
-    while (row < table.rows && !wm_chip_matches(chip, wm_table_cell(&table, row, "where")))
+    while (row < table->rows && !wm_chip_matches(chip, wm_table_cell(table, row, "where")))
         row++;
-    bool found = row < table.rows;
+    bool found = row < table->rows;
     if (found) {
-#define VERSION(column) .column = wm_cuda_parse(wm_table_cell(&table, row, #column))
+#define VERSION(column) .column = wm_cuda_parse(wm_table_cell(table, row, #column))
         *support = (struct wm_support){
             VERSION(runs),
             VERSION(counters),
@@ -95,12 +85,11 @@ bool wm_support_find(const struct wm_chip *chip, struct wm_support *support)
             VERSION(last),
             VERSION(own),
             VERSION(samples),
-            .last_driver = (int)strtol(wm_table_cell(&table, row, "last_driver"), NULL, 10)};
+            .last_driver = (int)strtol(wm_table_cell(table, row, "last_driver"), NULL, 10)};
 #undef VERSION
-        snprintf(support->tools, sizeof(support->tools), "%s", wm_table_cell(&table, row, "tool"));
-        snprintf(support->note, sizeof(support->note), "%s", wm_table_cell(&table, row, "note"));
+        snprintf(support->tools, sizeof(support->tools), "%s", wm_table_cell(table, row, "tool"));
+        snprintf(support->note, sizeof(support->note), "%s", wm_table_cell(table, row, "note"));
     }
-    wm_table_clear(&table);
     return found;
 }
 

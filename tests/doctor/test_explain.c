@@ -1,12 +1,10 @@
 /* Every result of CUPTI has a message, and every failure has a fix on every kind of machine. */
 #include "doctor/doctor.h"
 
+#include "base/data.h"
 #include "base/strings.h"
-#include "base/table.h"
 #include "nvidia/cupti_calls.h"
 #include "nvidia/explain.h"
-
-extern const char wm_data_faults[], wm_data_fixes[];
 
 /* With this export, the test program passes for CUPTI 13.2. */
 __attribute__((visibility("default"))) char cuptiProfilerHostGetMetricsInSinglePassSet;
@@ -117,15 +115,12 @@ static void assert_a_command_on_every_machine(const struct wm_table *fixes, cons
 static void every_failure_has_a_command_on_every_machine(void **state)
 {
     (void)state;
-    struct wm_table faults, fixes;
-    wm_table_parse(&faults, wm_data_faults);
-    wm_table_parse(&fixes, wm_data_fixes);
-    for (size_t row = 0; row < faults.rows; row++)
-        assert_a_command_on_every_machine(&fixes, wm_table_cell(&faults, row, "fixes"));
-    for (size_t row = 0; row < fixes.rows; row++)
-        assert_a_command_on_every_machine(&fixes, wm_table_cell(&fixes, row, "topic"));
-    wm_table_clear(&faults);
-    wm_table_clear(&fixes);
+    const struct wm_table *faults = wm_data(WM_DATA_FAULTS);
+    const struct wm_table *fixes = wm_data(WM_DATA_FIXES);
+    for (size_t row = 0; row < faults->rows; row++)
+        assert_a_command_on_every_machine(fixes, wm_table_cell(faults, row, "fixes"));
+    for (size_t row = 0; row < fixes->rows; row++)
+        assert_a_command_on_every_machine(fixes, wm_table_cell(fixes, row, "topic"));
 }
 
 int main(void)

@@ -1,9 +1,6 @@
 #include "base/data.h"
 #include "base/reason.h"
-#include "base/table.h"
 #include "import_text/support.h"
-
-extern const char wm_data_tool_messages[];
 
 static void each_error_gets_its_reason_and_a_fix(void **state)
 {
@@ -134,20 +131,18 @@ static void a_message_cannot_drive_the_terminal(void **state)
 static void the_table_has_a_known_reason_and_a_fix_in_each_row(void **state)
 {
     (void)state;
-    struct wm_table table;
-    wm_table_parse(&table, wm_data_tool_messages);
-    for (size_t row = 0; row < table.rows; row++) {
-        const char *role = wm_table_cell(&table, row, "role");
+    const struct wm_table *table = wm_data(WM_DATA_TOOL_MESSAGES);
+    for (size_t row = 0; row < table->rows; row++) {
+        const char *role = wm_table_cell(table, row, "role");
         if (*role && wm_cell_has("absent wanted device", role)) {
-            assert_contains(wm_table_cell(&table, row, "text"), "*NAME");
+            assert_contains(wm_table_cell(table, row, "text"), "*NAME");
         } else if (strcmp(role, "harmless") != 0) {
-            const char *reason = wm_table_cell(&table, row, "reason");
+            const char *reason = wm_table_cell(table, row, "reason");
             assert_true(!*role || wm_cell_has("spoils hint", role));
             assert_string_equal(wm_reason_name(wm_reason_from_name(reason)), reason);
-            assert_true(*wm_table_cell(&table, row, "note"));
+            assert_true(*wm_table_cell(table, row, "note"));
         }
     }
-    wm_table_clear(&table);
 }
 
 int main(void)

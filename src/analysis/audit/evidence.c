@@ -54,7 +54,7 @@ bool wm_evidence_bind(struct wm_evidence *evidence, const struct wm_rules *rules
     wm_strings_split(&tests, rule->when, " ");
     bool bound = tests.count > 0;
     for (size_t i = 0; bound && i < tests.count; i++)
-        bound = add_test(evidence, &rules->roles, tests.items[i]);
+        bound = add_test(evidence, rules->roles, tests.items[i]);
     wm_strings_clear(&tests);
     return bound;
 }

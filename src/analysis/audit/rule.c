@@ -7,18 +7,15 @@
 #include "catalog/offer.h"
 #include "catalog/soc.h"
 
-extern const char wm_data_evidence[];
-extern const char wm_data_zeros[];
-
 void wm_rules_load(struct wm_rules *rules, const char *chip)
 {
     *rules = (struct wm_rules){.chip = chip};
-    wm_table_parse(&rules->zeros, wm_data_zeros);
-    wm_table_parse(&rules->roles, wm_data_evidence);
+    rules->zeros = wm_data(WM_DATA_ZEROS);
+    rules->roles = wm_data(WM_DATA_EVIDENCE);
     struct wm_chip found;
     wm_chip_find(chip ? chip : "", &found);
 
-    const struct wm_table *table = &rules->zeros;
+    const struct wm_table *table = rules->zeros;
     for (size_t row = 0; row < table->rows; row++) {
         if (!wm_chip_matches(&found, wm_table_cell(table, row, "where")))
             continue;
@@ -44,8 +41,6 @@ void wm_rules_clear(struct wm_rules *rules)
     for (size_t i = 0; i < rules->count; i++)
         wm_problem_clear(&rules->items[i].offers);
     free(rules->items);
-    wm_table_clear(&rules->zeros);
-    wm_table_clear(&rules->roles);
 }
 
 /* Without the chip or CUPTI nothing can be proved, so no metric is offered. */

@@ -2,7 +2,7 @@
 #ifndef WM_ANALYSIS_AUDIT_RULE_H
 #define WM_ANALYSIS_AUDIT_RULE_H
 
-#include "base/table.h"
+#include "base/data.h"
 #include "catalog/metrics.h"
 
 /* The source of the rules for a kernel's values. */
@@ -36,8 +36,8 @@ struct wm_rules {
     const char *chip;
     struct wm_rule *items;
     size_t count;
-    struct wm_table zeros;
-    struct wm_table roles;
+    const struct wm_table *zeros;
+    const struct wm_table *roles;
 };
 
 /* Some of a request's counters. A zeroed struct is none. */

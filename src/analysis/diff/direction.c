@@ -7,8 +7,6 @@
 #include "base/alloc.h"
 #include "base/data.h"
 
-extern const char wm_data_directions[];
-
 const char *wm_direction_name(enum wm_direction direction)
 {
     static const char *const names[] = {
@@ -21,20 +19,18 @@ enum wm_direction wm_direction_of(const char *name, const char *unit, bool is_co
     char *plain = wm_format("%s", name);
     for (char *at = plain; *at; at++)
         *at = (char)(*at == ' ' ? '_' : tolower((unsigned char)*at));
-    struct wm_table table;
-    wm_table_parse(&table, wm_data_directions);
+    const struct wm_table *table = wm_data(WM_DATA_DIRECTIONS);
     const char *better = NULL;
-    for (size_t row = 0; !better && row < table.rows; row++) {
-        const char *units = wm_table_cell(&table, row, "units");
-        if ((is_count || !*wm_table_cell(&table, row, "kind")) &&
-            wm_cell_matches(wm_table_cell(&table, row, "names"), plain) &&
+    for (size_t row = 0; !better && row < table->rows; row++) {
+        const char *units = wm_table_cell(table, row, "units");
+        if ((is_count || !*wm_table_cell(table, row, "kind")) &&
+            wm_cell_matches(wm_table_cell(table, row, "names"), plain) &&
             (!*units || wm_cell_matches(units, unit)))
-            better = wm_table_cell(&table, row, "better");
+            better = wm_table_cell(table, row, "better");
     }
     enum wm_direction direction = better ? WM_BETTER_HIGHER : WM_BETTER_EITHER;
     while (direction && strcmp(wm_direction_name(direction), better) != 0)
         direction--;
-    wm_table_clear(&table);
     free(plain);
     return direction;
 }

@@ -5,11 +5,9 @@
 #include <string.h>
 
 #include "analysis/report/roofs.h"
-#include "base/table.h"
+#include "base/data.h"
 #include "catalog/translate.h"
 #include "model/column.h"
-
-extern const char wm_data_gauges[];
 
 struct formula {
     enum wm_gauge gauge;
@@ -79,13 +77,12 @@ struct wm_gauges *wm_gauges_open(const struct wm_recording *recording,
     struct wm_gauges *gauges = wm_alloc(1, sizeof(*gauges));
     gauges->chip = catalogs[WM_MODE_KERNEL]->chip;
     gauges->sm_count = wm_device_figure(recording, "sm_count");
-    struct wm_table table;
-    wm_table_parse(&table, wm_data_gauges);
-    for (size_t row = 0; row < table.rows; row++) {
-        const char *text = wm_table_cell(&table, row, "formula");
-        struct formula formula = {.gauge = gauge_named(wm_table_cell(&table, row, "gauge")),
-                                  .scale = scale_for(&roofs, wm_table_cell(&table, row, "roof"))};
-        if (!wm_chip_matches(&gauges->chip, wm_table_cell(&table, row, "where")))
+    const struct wm_table *table = wm_data(WM_DATA_GAUGES);
+    for (size_t row = 0; row < table->rows; row++) {
+        const char *text = wm_table_cell(table, row, "formula");
+        struct formula formula = {.gauge = gauge_named(wm_table_cell(table, row, "gauge")),
+                                  .scale = scale_for(&roofs, wm_table_cell(table, row, "roof"))};
+        if (!wm_chip_matches(&gauges->chip, wm_table_cell(table, row, "where")))
             continue;
         gauges->absent[formula.gauge] |= !*text;
         if (!gauges->absent[formula.gauge] && !isnan(formula.scale) &&
@@ -93,7 +90,6 @@ struct wm_gauges *wm_gauges_open(const struct wm_recording *recording,
              bind(&formula, catalogs[WM_MODE_SAMPLE], text, request)))
             *WM_APPEND(gauges->formulas, gauges->count) = formula;
     }
-    wm_table_clear(&table);
     wm_catalog_close(catalogs[WM_MODE_KERNEL]);
     wm_catalog_close(catalogs[WM_MODE_SAMPLE]);
     return gauges;

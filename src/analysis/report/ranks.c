@@ -5,11 +5,9 @@
 #include <string.h>
 #include <uthash.h>
 
-#include "base/table.h"
+#include "base/data.h"
 #include "base/units.h"
 #include "model/wording.h"
-
-extern const char wm_data_communication[];
 
 enum {
     MOST_NAMED = 8
@@ -81,19 +79,17 @@ static void find_ranks(struct summing *summing, const struct wm_recording *recor
 static void describe_kernels(struct summing *summing)
 {
     const struct wm_totals *totals = summing->totals;
-    struct wm_table words;
-    wm_table_parse(&words, wm_data_communication);
+    const struct wm_table *words = wm_data(WM_DATA_COMMUNICATION);
     for (size_t i = 0; i < totals->kernel_count; i++) {
         const struct wm_kernel_totals *all = &totals->kernels[i];
         struct kernel *kernel = &summing->kernels[all->kernel - 1];
-        for (size_t row = 0; row < words.rows; row++)
+        for (size_t row = 0; row < words->rows; row++)
             kernel->communicates |= strcasestr(totals->recording->kernels[all->kernel - 1].name,
-                                               wm_table_cell(&words, row, "word")) != NULL;
+                                               wm_table_cell(words, row, "word")) != NULL;
         if (totals->duration >= 0)
             kernel->seconds_per_launch =
                 fmax(0, all->counters[totals->duration].value / (double)all->launches);
     }
-    wm_table_clear(&words);
 }
 
 static void add_launch(void *argument, const struct wm_launch *launch, const double *values,

@@ -4,11 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/table.h"
+#include "base/data.h"
 #include "model/chip.h"
 #include "platform/board.h"
-
-extern const char wm_data_roofs[];
 
 static double positive(const char *text)
 {
@@ -51,18 +49,16 @@ struct wm_roofs wm_roofs_of(const struct wm_recording *recording)
     double scale =
         2 * wm_device_figure(recording, "sm_count") * wm_device_figure(recording, "sm_clock_hz");
 
-    struct wm_table table;
-    wm_table_parse(&table, wm_data_roofs);
-    for (size_t row = 0; capability && row < table.rows; row++) {
-        if (strcmp(wm_table_cell(&table, row, "capability"), capability) != 0 ||
-            !wm_chip_matches(&chip, wm_table_cell(&table, row, "where")))
+    const struct wm_table *table = wm_data(WM_DATA_ROOFS);
+    for (size_t row = 0; capability && row < table->rows; row++) {
+        if (strcmp(wm_table_cell(table, row, "capability"), capability) != 0 ||
+            !wm_chip_matches(&chip, wm_table_cell(table, row, "where")))
             continue;
-        roofs.fp16 = scale * positive(wm_table_cell(&table, row, "fp16"));
-        roofs.fp32 = scale * positive(wm_table_cell(&table, row, "fp32"));
-        roofs.fp64 = scale * positive(wm_table_cell(&table, row, "fp64"));
-        roofs.tensor = scale * positive(wm_table_cell(&table, row, "tensor"));
+        roofs.fp16 = scale * positive(wm_table_cell(table, row, "fp16"));
+        roofs.fp32 = scale * positive(wm_table_cell(table, row, "fp32"));
+        roofs.fp64 = scale * positive(wm_table_cell(table, row, "fp64"));
+        roofs.tensor = scale * positive(wm_table_cell(table, row, "tensor"));
         break;
     }
-    wm_table_clear(&table);
     return roofs;
 }

@@ -10,16 +10,6 @@
 #include "model/name.h"
 #include "model/unit.h"
 
-extern const char wm_data_tool_units[];
-
-static const struct wm_table *units_table(void)
-{
-    static struct wm_table table;
-    if (!table.rows)
-        wm_table_parse(&table, wm_data_tool_units);
-    return &table;
-}
-
 static ptrdiff_t row_of(const struct wm_table *table, const char *spelling)
 {
     for (size_t row = 0; row < table->rows; row++)
@@ -31,7 +21,7 @@ static ptrdiff_t row_of(const struct wm_table *table, const char *spelling)
 static const char *base_of_factor(const char *factor, bool binary, double *scale)
 {
     static const char prefixes[] = "KMGTP";
-    const struct wm_table *table = units_table();
+    const struct wm_table *table = wm_data(WM_DATA_TOOL_UNITS);
     const char *prefix = *factor ? strchr(prefixes, *factor == 'k' ? 'K' : *factor) : NULL;
     ptrdiff_t row = row_of(table, factor);
     double power = 0;

@@ -9,8 +9,6 @@
 #include "model/name.h"
 #include "model/unit.h"
 
-extern const char wm_data_ncu_metrics[], wm_data_ncu_series[];
-
 void wm_ncu_add_name(struct wm_ncu_report *report, const char *text)
 {
     WM_APPEND(report->names, report->name_count)->text = wm_strdup(text);
@@ -44,30 +42,26 @@ static const char *divisor_of(const char *name)
 
 static void find_percentage(struct wm_ncu_name *name, const char *bare)
 {
-    static struct wm_table table;
-    if (!table.rows)
-        wm_table_parse(&table, wm_data_ncu_series);
-    for (size_t row = 0; row < table.rows && !name->percentage; row++)
-        if (wm_cell_matches(wm_table_cell(&table, row, "names"), bare)) {
-            name->percentage = wm_table_cell(&table, row, "counter");
-            name->to_percentage = strtod(wm_table_cell(&table, row, "scale"), NULL);
+    const struct wm_table *table = wm_data(WM_DATA_NCU_SERIES);
+    for (size_t row = 0; row < table->rows && !name->percentage; row++)
+        if (wm_cell_matches(wm_table_cell(table, row, "names"), bare)) {
+            name->percentage = wm_table_cell(table, row, "counter");
+            name->to_percentage = strtod(wm_table_cell(table, row, "scale"), NULL);
         }
 }
 
 void wm_ncu_describe(struct wm_ncu_name *name)
 {
-    static struct wm_table table;
     if (name->unit)
         return;
-    if (!table.rows)
-        wm_table_parse(&table, wm_data_ncu_metrics);
+    const struct wm_table *table = wm_data(WM_DATA_NCU_METRICS);
     const char *bare = wm_name_without_group(wm_name_without_prefix(name->text));
     const char *unit = "", *scale = "", *counter = "";
-    for (size_t row = 0; row < table.rows; row++)
-        if (wm_cell_matches(wm_table_cell(&table, row, "names"), bare)) {
-            unit = wm_table_cell(&table, row, "unit");
-            scale = wm_table_cell(&table, row, "scale");
-            counter = wm_table_cell(&table, row, "counter");
+    for (size_t row = 0; row < table->rows; row++)
+        if (wm_cell_matches(wm_table_cell(table, row, "names"), bare)) {
+            unit = wm_table_cell(table, row, "unit");
+            scale = wm_table_cell(table, row, "scale");
+            counter = wm_table_cell(table, row, "counter");
             break;
         }
     const char *divisor = divisor_of(bare);

@@ -6,23 +6,19 @@
 #include "base/data.h"
 #include "model/name.h"
 
-extern const char wm_data_ncu_labels[];
-
 /* nvprof's metrics that are not counts, and have no unit that says so. */
 #define NVPROF_LEVELS                                                                              \
     "*_per_* *_utilization *_overhead *_occupancy *_efficiency* *_rate *_throughput *ipc* stall_*"
 
 static const char *counter_of_label(const struct wm_label *label)
 {
-    static struct wm_table table;
-    if (!table.rows)
-        wm_table_parse(&table, wm_data_ncu_labels);
-    for (size_t row = 0; row < table.rows; row++) {
-        const char *section = wm_table_cell(&table, row, "section");
-        if (strcmp(wm_table_cell(&table, row, "label"), label->name) == 0 &&
+    const struct wm_table *table = wm_data(WM_DATA_NCU_LABELS);
+    for (size_t row = 0; row < table->rows; row++) {
+        const char *section = wm_table_cell(table, row, "section");
+        if (strcmp(wm_table_cell(table, row, "label"), label->name) == 0 &&
             (!*label->section || wm_starts_with(label->section, section)) &&
-            (!*label->unit || wm_cell_has(wm_table_cell(&table, row, "unit"), label->unit)))
-            return wm_table_cell(&table, row, "metric");
+            (!*label->unit || wm_cell_has(wm_table_cell(table, row, "unit"), label->unit)))
+            return wm_table_cell(table, row, "metric");
     }
     return NULL;
 }

@@ -3,11 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/table.h"
+#include "base/data.h"
 #include "base/text.h"
 #include "base/units.h"
-
-extern const char wm_data_tool_messages[];
 
 enum {
     MOST_MESSAGES = 200,
@@ -31,23 +29,22 @@ struct wm_message {
 
 static const struct kind *all_kinds(size_t *count)
 {
-    static struct wm_table table;
+    const struct wm_table *table = wm_data(WM_DATA_TOOL_MESSAGES);
     static struct kind *kinds;
     if (!kinds) {
-        wm_table_parse(&table, wm_data_tool_messages);
-        kinds = wm_alloc(table.rows, sizeof(*kinds));
-        for (size_t row = 0; row < table.rows; row++) {
-            kinds[row] = (struct kind){.tool = wm_table_cell(&table, row, "tool"),
-                                       .mark = wm_table_cell(&table, row, "mark"),
-                                       .role = wm_table_cell(&table, row, "role"),
-                                       .reason = wm_table_cell(&table, row, "reason"),
-                                       .cause = wm_table_cell(&table, row, "cause"),
-                                       .command = wm_table_cell(&table, row, "command"),
-                                       .note = wm_table_cell(&table, row, "note")};
-            wm_strings_split(&kinds[row].pieces, wm_table_cell(&table, row, "text"), "*");
+        kinds = wm_alloc(table->rows, sizeof(*kinds));
+        for (size_t row = 0; row < table->rows; row++) {
+            kinds[row] = (struct kind){.tool = wm_table_cell(table, row, "tool"),
+                                       .mark = wm_table_cell(table, row, "mark"),
+                                       .role = wm_table_cell(table, row, "role"),
+                                       .reason = wm_table_cell(table, row, "reason"),
+                                       .cause = wm_table_cell(table, row, "cause"),
+                                       .command = wm_table_cell(table, row, "command"),
+                                       .note = wm_table_cell(table, row, "note")};
+            wm_strings_split(&kinds[row].pieces, wm_table_cell(table, row, "text"), "*");
         }
     }
-    *count = table.rows;
+    *count = table->rows;
     return kinds;
 }
 

@@ -4,11 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/table.h"
+#include "base/data.h"
 
 #define PEAK_COUNTER "dram__bytes.sum.peak_sustained_elapsed.per_second"
-
-extern const char wm_data_nsys[];
 
 static bool matches(const char *patterns, const char *text)
 {
@@ -45,32 +43,28 @@ static struct wm_foreign_metric series_of(const struct wm_table *table,
 
 enum wm_nsys_subject wm_nsys_subject_of(const struct wm_strings *labels)
 {
-    struct wm_table table;
-    wm_table_parse(&table, wm_data_nsys);
+    const struct wm_table *table = wm_data(WM_DATA_NSYS);
     size_t gpu = 0, soc = 0;
     for (size_t i = 0; i < labels->count; i++) {
-        gpu += series_of(&table, WM_NSYS_GPU, labels->items[i]).counter != NULL;
-        soc += series_of(&table, WM_NSYS_SOC, labels->items[i]).counter != NULL;
+        gpu += series_of(table, WM_NSYS_GPU, labels->items[i]).counter != NULL;
+        soc += series_of(table, WM_NSYS_SOC, labels->items[i]).counter != NULL;
     }
-    wm_table_clear(&table);
     return soc > gpu ? WM_NSYS_SOC : gpu ? WM_NSYS_GPU : WM_NSYS_UNKNOWN;
 }
 
 void wm_nsys_add_series(struct wm_request *request, enum wm_nsys_subject subject,
                         const struct wm_strings *labels, double peak_bandwidth)
 {
-    struct wm_table table;
-    wm_table_parse(&table, wm_data_nsys);
+    const struct wm_table *table = wm_data(WM_DATA_NSYS);
     bool has_dram = false;
     for (size_t i = 0; i < labels->count; i++) {
-        struct wm_foreign_metric series = series_of(&table, subject, labels->items[i]);
+        struct wm_foreign_metric series = series_of(table, subject, labels->items[i]);
         if (subject == WM_NSYS_SOC)
             series.note = "nsys's SoC samples may be seconds off its CUDA trace, so no kernel gets "
                           "a share of them";
         has_dram |= series.counter && wm_starts_with(series.counter, "dram__");
         wm_add_series(request, &series);
     }
-    wm_table_clear(&table);
     if (has_dram && peak_bandwidth > 0)
         *WM_APPEND(request->counters, request->counter_count) =
             wm_foreign_counter(&(struct wm_foreign_metric){.name = PEAK_COUNTER, .unit = "B/s"});

@@ -10,17 +10,15 @@
 
 #define PEAK "peak_bandwidth"
 
-extern const char wm_data_gpm[];
-
 struct planner {
-    struct wm_table table;
+    const struct wm_table *table;
     double peak_bandwidth;
     struct wm_catalog *catalog;
 };
 
 static const char *cell(const struct planner *planner, size_t row, const char *column)
 {
-    return wm_table_cell(&planner->table, row, column);
+    return wm_table_cell(planner->table, row, column);
 }
 
 static bool is_offered(const struct planner *planner, size_t row)
@@ -30,7 +28,7 @@ static bool is_offered(const struct planner *planner, size_t row)
 
 static ptrdiff_t find_row(const struct planner *planner, const char *name)
 {
-    for (size_t row = 0; row < planner->table.rows; row++)
+    for (size_t row = 0; row < planner->table->rows; row++)
         if (strcmp(cell(planner, row, "name"), name) == 0)
             return (ptrdiff_t)row;
     return -1;
@@ -46,10 +44,10 @@ static struct wm_counter counter_of(const struct planner *planner, size_t row)
 /* To the resolver every row is a counter, so that requests mean what they do everywhere else. */
 static void open_catalog(struct planner *planner, const char *chip)
 {
-    struct wm_counter *counters = wm_alloc(planner->table.rows + 1, sizeof(*counters));
+    struct wm_counter *counters = wm_alloc(planner->table->rows + 1, sizeof(*counters));
     size_t count = 0;
     counters[count++] = (struct wm_counter){WM_DURATION_COUNTER, "s", 1, WM_COMBINE_SUM};
-    for (size_t row = 0; row < planner->table.rows; row++)
+    for (size_t row = 0; row < planner->table->rows; row++)
         if (is_offered(planner, row))
             counters[count++] = counter_of(planner, row);
     planner->catalog = wm_catalog_of_counters(chip, WM_MODE_SAMPLE, counters, count);
@@ -58,7 +56,7 @@ static void open_catalog(struct planner *planner, const char *chip)
 
 static void resolve_defaults(const struct planner *planner, bool live, struct wm_request *request)
 {
-    for (size_t row = 0; row < planner->table.rows; row++)
+    for (size_t row = 0; row < planner->table->rows; row++)
         if (is_offered(planner, row) &&
             wm_cell_has(cell(planner, row, "default"), live ? "live" : "record"))
             wm_resolve(planner->catalog, cell(planner, row, "name"), request);
@@ -70,7 +68,7 @@ static void explain_lack(const struct planner *planner, struct wm_metric *metric
 {
     wm_fail(&metric->problem, WM_NOT_COLLECTED,
             "NVML's GPM, which stood in for the GPU's counters, cannot give %s", metric->request);
-    for (size_t row = 0; row < planner->table.rows; row++) {
+    for (size_t row = 0; row < planner->table->rows; row++) {
         if (!is_offered(planner, row) ||
             !wm_cell_matches(cell(planner, row, "replaces"),
                              wm_name_without_prefix(metric->expression)))
@@ -140,7 +138,7 @@ void wm_gpm_plan(const struct wm_sampler_options *options, const char *chip, dou
                  struct wm_request *request, unsigned **ids, double **scales)
 {
     struct planner planner = {.peak_bandwidth = peak_bandwidth};
-    wm_table_parse(&planner.table, wm_data_gpm);
+    planner.table = wm_data(WM_DATA_GPM);
     open_catalog(&planner, chip);
     struct wm_request resolved = {0};
     resolve(&planner, options, &resolved);
@@ -159,9 +157,9 @@ void wm_gpm_plan(const struct wm_sampler_options *options, const char *chip, dou
         free(over_rows);
     }
 
-    *ids = wm_alloc(planner.table.rows, sizeof(**ids));
-    *scales = wm_alloc(planner.table.rows, sizeof(**scales));
-    for (size_t row = 0; row < planner.table.rows; row++) {
+    *ids = wm_alloc(planner.table->rows, sizeof(**ids));
+    *scales = wm_alloc(planner.table->rows, sizeof(**scales));
+    for (size_t row = 0; row < planner.table->rows; row++) {
         struct wm_counter counter = counter_of(&planner, row);
         if (wm_strings_find(&used, counter.name) < 0)
             continue;
@@ -172,5 +170,4 @@ void wm_gpm_plan(const struct wm_sampler_options *options, const char *chip, dou
     }
     wm_strings_clear(&used);
     wm_catalog_close(planner.catalog);
-    wm_table_clear(&planner.table);
 }
