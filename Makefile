@@ -13,7 +13,7 @@ MAKEFLAGS += --no-print-directory
 build = CMAKE_GENERATOR=$${CMAKE_GENERATOR:-$$(command -v ninja >/dev/null && echo Ninja)} \
 	cmake -S . -B $(1) --log-level=WARNING $(2) && cmake --build $(1) --parallel $(JOBS)
 
-.PHONY: all setup demo test dist test-aarch64 dist-aarch64 test-gpu bench bench-record clean help build/warpmeter
+.PHONY: all setup demo test test-full dist test-aarch64 dist-aarch64 test-gpu bench bench-record clean help build/warpmeter
 
 all: build/warpmeter ## build build/warpmeter
 
@@ -31,12 +31,16 @@ demo: all ## profile the bundled example
 		build/warpmeter report examples/demo-h100.db; \
 	fi
 
-test: ## lint, run the tests under ASan and UBSan, try the packages and aarch64; needs no GPU
+test: ## lint, and run the tests under ASan and UBSan; needs no GPU
 	@scripts/setup.sh test
 	@$(call build,build-test,-DWARPMETER_SANITIZE=ON)
 	@scripts/lint.sh build-test
+	ctest --test-dir build-test --parallel $(JOBS) --output-on-failure -E 'test_(archives|fetch_content)'
+
+test-full: test ## also the path-sensitive analyser, the packages and aarch64
+	@scripts/lint.sh build-test --analyser
 	@$(MAKE) dist
-	ctest --test-dir build-test --parallel $(JOBS) --output-on-failure
+	ctest --test-dir build-test --parallel $(JOBS) --output-on-failure -R 'test_(archives|fetch_content)'
 	@$(MAKE) test-aarch64
 
 # With CUPTI_LIBRARY empty, the packages do not look for CUPTI in this machine's folders.

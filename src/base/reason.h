@@ -22,6 +22,7 @@
     X(NO_SAMPLES, "no_samples")                                                                    \
     X(SAMPLES_LOST, "samples_lost")                                                                \
     X(OTHER_CONTEXT, "other_context")                                                              \
+    X(UNRESOLVED, "unresolved")                                                                    \
     X(STUCK_AT_ZERO, "stuck_at_zero")                                                              \
     X(DIVISION_BY_ZERO, "division_by_zero")                                                        \
     X(BAD_USAGE, "bad_usage")                                                                      \

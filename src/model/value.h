@@ -16,6 +16,10 @@ struct wm_value {
     /* For a suspect value, the number that came back. */
     double number;
     double coverage;
+    /* The 95% interval of a value that was solved from samples. */
+    bool has_interval;
+    double low;
+    double high;
     /* For a suspect or missing value, and one estimated over lost samples. It lasts as long as the
      * report. */
     const struct wm_problem *problem;
