@@ -11,6 +11,9 @@ enum {
     WM_BLOCK_SAMPLES = 4096
 };
 
+/* Times and their differences stay clear of overflow. */
+#define WM_LATEST_NS (INT64_MAX / 2)
+
 struct wm_writer {
     sqlite3 *db;
     char *path;
@@ -41,6 +44,8 @@ struct wm_writer {
 sqlite3_stmt *wm_statement(sqlite3 *db, const char *sql);
 void wm_database_close(sqlite3 *db);
 
+/* Keeps SQLite's last error, unless the writer has failed before. */
+void wm_writer_note_failure(struct wm_writer *writer);
 /* The format is sqlite3_mprintf's, in which %Q quotes a value and %w a name. Gives the last id. */
 int64_t wm_writer_execute(struct wm_writer *writer, const char *format, ...);
 /* As wm_statement. */

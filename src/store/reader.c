@@ -73,21 +73,6 @@ static const struct {
     {"ranges", "name, parent", "", 2, read_range},
 };
 
-bool wm_recording_damaged(const struct wm_recording *recording, const char *cause,
-                          struct wm_problem *error)
-{
-    return wm_fail(error, WM_BAD_FILE, "cannot read %s: %s", recording->path, cause);
-}
-
-bool wm_recording_finish(const struct wm_recording *recording, sqlite3_stmt *statement, int result,
-                         struct wm_problem *error)
-{
-    if (result != SQLITE_DONE && !error->reason)
-        wm_recording_damaged(recording, sqlite3_errmsg(recording->db), error);
-    sqlite3_reset(statement);
-    return result == SQLITE_DONE;
-}
-
 static bool read_tables(struct wm_recording *recording, struct wm_problem *error)
 {
     for (size_t i = 0; i < WM_COUNT_OF(tables); i++) {

@@ -4,9 +4,6 @@
 #include <stdlib.h>
 #include <zstd.h>
 
-/* Times and their differences stay clear of overflow. */
-#define LATEST_NS (INT64_MAX / 2)
-
 static sqlite3_stmt *select_of(const struct wm_recording *recording, const char *sql,
                                int64_t timeline)
 {
@@ -15,20 +12,14 @@ static sqlite3_stmt *select_of(const struct wm_recording *recording, const char 
     return row;
 }
 
-int64_t wm_time_at(sqlite3_stmt *row, int column)
-{
-    int64_t time = sqlite3_column_int64(row, column);
-    return time > LATEST_NS ? LATEST_NS : time < -LATEST_NS ? -LATEST_NS : time;
-}
-
 /* Turns the pauses and lengths into starts and ends. */
 static bool restore_times(int64_t *pauses, int64_t *lengths, size_t count, int64_t time)
 {
     for (size_t i = 0; i < count; i++) {
-        if (pauses[i] < 0 || pauses[i] > LATEST_NS - time)
+        if (pauses[i] < 0 || pauses[i] > WM_LATEST_NS - time)
             return false;
         pauses[i] = time += pauses[i];
-        if (lengths[i] <= 0 || lengths[i] > LATEST_NS - time)
+        if (lengths[i] <= 0 || lengths[i] > WM_LATEST_NS - time)
             return false;
         lengths[i] = time += lengths[i];
     }

@@ -1,3 +1,4 @@
+/* Begins, commits and ends a recording. */
 #include "store/database.h"
 
 #include <errno.h>
@@ -9,95 +10,6 @@
 #include "base/clock.h"
 
 extern const char wm_schema[];
-
-static void note_failure(struct wm_writer *writer)
-{
-    if (!writer->error.reason)
-        wm_fail(&writer->error, WM_SYSTEM_ERROR, "cannot write %s: %s", writer->path,
-                sqlite3_errmsg(writer->db));
-}
-
-int64_t wm_writer_execute(struct wm_writer *writer, const char *format, ...)
-{
-    if (writer->error.reason)
-        return 0;
-    va_list arguments;
-    va_start(arguments, format);
-    char *sql = sqlite3_vmprintf(format, arguments);
-    va_end(arguments);
-    if (!sql || sqlite3_exec(writer->db, sql, NULL, NULL, NULL) != SQLITE_OK)
-        note_failure(writer);
-    sqlite3_free(sql);
-    return sqlite3_last_insert_rowid(writer->db);
-}
-
-sqlite3_stmt *wm_writer_prepare(struct wm_writer *writer, const char *sql)
-{
-    sqlite3_stmt *statement = wm_statement(writer->db, sql);
-    if (!statement)
-        note_failure(writer);
-    return statement;
-}
-
-int64_t wm_writer_step(struct wm_writer *writer, sqlite3_stmt *statement)
-{
-    int result = writer->error.reason ? SQLITE_DONE : sqlite3_step(statement);
-    int64_t first = result == SQLITE_ROW ? sqlite3_column_int64(statement, 0) : 0;
-    if (result != SQLITE_ROW && result != SQLITE_DONE)
-        note_failure(writer);
-    sqlite3_reset(statement);
-    return first;
-}
-
-static char *dump_alternatives(const struct wm_problem *problem)
-{
-    json_t *array = wm_alternatives_to_json(problem);
-    char *text = json_dumps(array, JSON_COMPACT);
-    json_decref(array);
-    return text;
-}
-
-/* Binds the timeline, then the texts. */
-static void insert_texts(struct wm_writer *writer, const char *sql, int64_t timeline,
-                         const char *const *texts, size_t count)
-{
-    sqlite3_stmt *insert = wm_writer_prepare(writer, sql);
-    sqlite3_bind_int64(insert, 1, timeline);
-    for (size_t i = 0; i < count; i++)
-        sqlite3_bind_text(insert, (int)i + 2, texts[i], -1, SQLITE_STATIC);
-    wm_writer_step(writer, insert);
-}
-
-void wm_writer_store_metric(struct wm_writer *writer, int64_t timeline,
-                            const struct wm_metric *metric)
-{
-    const struct wm_problem *problem = &metric->problem;
-    char *notes = metric->notes.count ? wm_strings_join(&metric->notes, "\n") : NULL;
-    char *alternatives = problem->alternative_count ? dump_alternatives(problem) : NULL;
-    const char *texts[] = {metric->request,    metric->unit,
-                           metric->formula,    metric->proxy ? "1" : "0",
-                           notes ? notes : "", wm_reason_name(problem->reason),
-                           problem->message,   alternatives ? alternatives : "[]"};
-    insert_texts(writer,
-                 "INSERT INTO metrics VALUES (NULL, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, nullif(?1, 0))",
-                 timeline, texts, WM_COUNT_OF(texts));
-    free(alternatives);
-    free(notes);
-}
-
-void wm_writer_store_counter(struct wm_writer *writer, int64_t timeline,
-                             const struct wm_counter *counter)
-{
-    const char *texts[] = {counter->name, counter->unit,
-                           counter->combine == WM_COMBINE_SUM ? "sum" : "mean"};
-    insert_texts(writer, "INSERT INTO counters VALUES (NULL, ?2, ?3, ?4, nullif(?1, 0))", timeline,
-                 texts, WM_COUNT_OF(texts));
-}
-
-void wm_writer_add_metric(struct wm_writer *writer, const struct wm_metric *metric)
-{
-    wm_writer_store_metric(writer, 0, metric);
-}
 
 bool wm_keep_old(const char *path, struct wm_problem *error)
 {
@@ -205,7 +117,7 @@ bool wm_writer_close(struct wm_writer *writer, struct wm_problem *error)
      */
     int result = sqlite3_exec(writer->db, "PRAGMA journal_mode = DELETE", NULL, NULL, NULL);
     if (result == SQLITE_FULL || result == SQLITE_IOERR)
-        note_failure(writer);
+        wm_writer_note_failure(writer);
     bool sound = is_sound(writer, error);
     char *log = wm_format("%s-wal", writer->path);
     destroy(writer);
@@ -213,64 +125,4 @@ bool wm_writer_close(struct wm_writer *writer, struct wm_problem *error)
         wm_add_cause(error, "keep %s beside it, which holds the newest rows", log);
     free(log);
     return sound;
-}
-
-void wm_writer_set_info(struct wm_writer *writer, const char *key, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    char *value = wm_vformat(format, arguments);
-    va_end(arguments);
-    wm_writer_execute(writer, "INSERT OR REPLACE INTO info VALUES (%Q, %Q)", key, value);
-    free(value);
-}
-
-int64_t wm_writer_add_finding(struct wm_writer *writer, const struct wm_problem *problem)
-{
-    sqlite3_stmt *find = wm_writer_prepare(writer, "SELECT id FROM findings WHERE message = ?");
-    sqlite3_bind_text(find, 1, problem->message, -1, SQLITE_STATIC);
-    int64_t id = wm_writer_step(writer, find);
-    if (id)
-        return id;
-    char *alternatives = dump_alternatives(problem);
-    id = wm_writer_execute(writer, "INSERT INTO findings VALUES (NULL, %Q, %Q, %Q)",
-                           wm_reason_name(problem->reason), problem->message, alternatives);
-    free(alternatives);
-    return id;
-}
-
-int64_t wm_writer_add_context(struct wm_writer *writer, const struct wm_context *context)
-{
-    return wm_writer_execute(writer, "INSERT INTO contexts VALUES (NULL, %d, %d, %Q, %Q, %Q, %Q)",
-                             context->pid, context->gpu, context->device, context->chip,
-                             context->rank, context->host);
-}
-
-int64_t wm_writer_add_range(struct wm_writer *writer, const char *name, int64_t parent)
-{
-    sqlite3_stmt *find = wm_writer_prepare(
-        writer, "SELECT id FROM ranges WHERE name = ? AND parent IS nullif(?, 0)");
-    sqlite3_bind_text(find, 1, name, -1, SQLITE_STATIC);
-    sqlite3_bind_int64(find, 2, parent);
-    int64_t id = wm_writer_step(writer, find);
-    return id ? id
-              : wm_writer_execute(writer, "INSERT INTO ranges VALUES (NULL, %Q, nullif(%lld, 0))",
-                                  name, (long long)parent);
-}
-
-void wm_writer_add_span(struct wm_writer *writer, const struct wm_span *span)
-{
-    if (!writer->add_span)
-        writer->add_span = wm_writer_prepare(writer, "INSERT INTO spans VALUES (?, ?, ?, ?, ?)");
-    const int64_t cells[] = {span->range, span->pid, span->thread, span->start_ns, span->end_ns};
-    for (size_t i = 0; i < WM_COUNT_OF(cells); i++)
-        sqlite3_bind_int64(writer->add_span, (int)i + 1, cells[i]);
-    wm_writer_step(writer, writer->add_span);
-}
-
-int64_t wm_writer_add_kernel(struct wm_writer *writer, const struct wm_kernel *kernel)
-{
-    return wm_writer_execute(writer, "INSERT INTO kernels VALUES (NULL, %Q, %Q, %Q, %Q)",
-                             kernel->name, kernel->symbol, wm_kernel_kind(kernel),
-                             kernel->not_replayed);
 }

@@ -1,0 +1,23 @@
+/* What the readers share. */
+#include "store/database.h"
+
+bool wm_recording_damaged(const struct wm_recording *recording, const char *cause,
+                          struct wm_problem *error)
+{
+    return wm_fail(error, WM_BAD_FILE, "cannot read %s: %s", recording->path, cause);
+}
+
+bool wm_recording_finish(const struct wm_recording *recording, sqlite3_stmt *statement, int result,
+                         struct wm_problem *error)
+{
+    if (result != SQLITE_DONE && !error->reason)
+        wm_recording_damaged(recording, sqlite3_errmsg(recording->db), error);
+    sqlite3_reset(statement);
+    return result == SQLITE_DONE;
+}
+
+int64_t wm_time_at(sqlite3_stmt *row, int column)
+{
+    int64_t time = sqlite3_column_int64(row, column);
+    return time > WM_LATEST_NS ? WM_LATEST_NS : time < -WM_LATEST_NS ? -WM_LATEST_NS : time;
+}
