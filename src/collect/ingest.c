@@ -131,7 +131,8 @@ static void on_name(struct wm_ingest *ingest, bool is_range, const struct wm_nam
     else
         *WM_APPEND(ingest->kernels, ingest->kernel_count) =
             wm_roster_enter(ingest->run->roster, name, &answer);
-    wm_peer_answer(&ingest->peer, answer);
+    if (!is_range || ingest->run->orders.work != WM_WORK_TRACE)
+        wm_peer_answer(&ingest->peer, answer);
     free(name);
 }
 
@@ -161,7 +162,7 @@ static void on_too_many_ranges(const struct wm_ingest *ingest)
 {
     struct wm_problem problem = {0};
     wm_fail(&problem, WM_NOT_COLLECTED,
-            "the program has more NVTX ranges than are kept apart (200,000 paths, 64 deep, 1,024 "
+            "the program has more NVTX ranges than are kept apart (200,000 paths, 64 deep, 256 "
             "open), so the launches in the others count for the range around them");
     store_finding(ingest, &problem);
 }

@@ -86,5 +86,7 @@ void fake_range_push(const char *name);
 void fake_range_pop(void);
 uint64_t fake_range_start(const char *name);
 void fake_range_end(uint64_t id);
+void fake_domain_push(const char *domain, const char *name);
+void fake_domain_pop(const char *domain);
 
 #endif

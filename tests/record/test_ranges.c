@@ -73,6 +73,29 @@ static void a_thread_is_inside_the_main_threads_range(void **state)
     assert_int_equal(count_of(report, "ranges"), 2);
 }
 
+static void domains_nest_apart(void **state)
+{
+    (void)state;
+    stat_of("-m " READS, "push-in NCCL init " STEP "push step push forward push-in NCCL group "
+                         "launch f 1000000 1 pop launch s 4000000 1 pop push step push-in NCCL sum "
+                         "launch n 8000000 1 pop-in NCCL pop push-in app a push-in app b "
+                         "launch own 500000 1");
+    json_t *report = report_of("");
+    assert_range(report, "step", 5, 16e6);
+    assert_range(report, "step/forward", 2, 2e6);
+    assert_range(report, "step/NCCL:sum", 1, 8e6);
+    assert_range(report, "app:a/app:b", 1, 5e5);
+    assert_int_equal(count_of(report_of("-r '^step/forward'"), "kernels"), 1);
+}
+
+static void a_domain_that_never_pops_leaves_room(void **state)
+{
+    (void)state;
+    run("warpmeter stat -m " READS " -- " PROGRAM
+        " push run $(yes push-in NCCL x | head -2000) " STEP);
+    assert_range(report_of(""), "run/step/backward", 1, 2e6);
+}
+
 static void ranges_that_are_never_popped_are_bounded(void **state)
 {
     (void)state;
@@ -101,6 +124,8 @@ int main(void)
         cmocka_unit_test(record_groups_by_range),
         cmocka_unit_test(stat_counts_only_the_chosen_ranges),
         cmocka_unit_test(a_thread_is_inside_the_main_threads_range),
+        cmocka_unit_test(domains_nest_apart),
+        cmocka_unit_test(a_domain_that_never_pops_leaves_room),
         cmocka_unit_test(ranges_that_are_never_popped_are_bounded),
         cmocka_unit_test(busy_counters_leave_durations_and_ranges),
     };

@@ -15,6 +15,7 @@
 enum {
     MOST_PATHS = 200000,
     MOST_OPEN = 1024,
+    MOST_OPEN_IN_DOMAIN = 256,
     DEEPEST = 64,
     LONGEST_NAME = 512,
 };
@@ -30,6 +31,9 @@ struct path {
 
 struct open_range {
     struct path *path;
+    /* NULL past a limit, where the path is the parent's. */
+    const char *name;
+    /* NULL for the default one. */
     const char *domain;
     /* 0 for one that was pushed. */
     uint64_t id;
@@ -46,25 +50,62 @@ static atomic_size_t open_count;
 static bool overflowed;
 static int main_thread;
 static _Thread_local int own_thread;
-static _Thread_local size_t pushes_ignored;
 
 static int this_thread(void)
 {
     return own_thread ? own_thread : (own_thread = gettid());
 }
 
-static struct path *innermost(void)
+static bool is_same_domain(const char *one, const char *other)
+{
+    return one == other || (one && other && strcmp(one, other) == 0);
+}
+
+static bool is_inherited(const struct open_range *range)
 {
     if (!main_thread)
         main_thread = getpid();
-    struct path *inherited = NULL;
-    for (size_t i = open_count; i-- > 0;) {
-        if (open_ranges[i].thread == this_thread())
-            return open_ranges[i].path;
-        if (!inherited && (open_ranges[i].thread == main_thread || open_ranges[i].id))
-            inherited = open_ranges[i].path;
+    return range->thread == main_thread || range->id;
+}
+
+/* Of the ranges before `end`: the thread's own, or else the one that it inherits. */
+static struct open_range *last_in(const char *domain, int thread, struct open_range *end)
+{
+    struct open_range *inherited = NULL;
+    for (struct open_range *range = end; range > open_ranges;) {
+        if (!is_same_domain((--range)->domain, domain))
+            continue;
+        if (range->thread == thread)
+            return range;
+        if (!inherited && is_inherited(range))
+            inherited = range;
     }
     return inherited;
+}
+
+/* Domains nest apart, so that a range which a library never closes is no parent of the program's.
+ * Only the default domain holds the others' ranges too. */
+static struct path *parent_of(struct open_range *range)
+{
+    struct open_range *outer = last_in(NULL, range->thread, range);
+    struct open_range *own = range->domain ? last_in(range->domain, range->thread, range) : NULL;
+    bool own_is_inside =
+        own && (!outer ||
+                (own > outer && (own->thread == range->thread || outer->thread != range->thread)));
+    return own_is_inside ? own->path : outer ? outer->path : NULL;
+}
+
+/* The default domain's innermost range, or the last of another domain that is inside it. */
+static struct path *innermost(void)
+{
+    int thread = this_thread();
+    struct open_range *end = open_ranges + open_count;
+    struct open_range *outer = last_in(NULL, thread, end);
+    bool may_inherit = !outer || outer->thread != thread;
+    for (struct open_range *range = end; range > (outer ? outer + 1 : open_ranges);)
+        if ((--range)->domain && (range->thread == thread || (may_inherit && is_inherited(range))))
+            return last_in(range->domain, thread, end)->path;
+    return outer ? outer->path : NULL;
 }
 
 /* Past a limit it gives the parent, which then has the range's launches. */
@@ -98,6 +139,13 @@ static struct path *path_in(struct path *parent, const char *domain, const char 
     return parent;
 }
 
+static void place(struct open_range *range, const char *domain, const char *name)
+{
+    struct path *parent = parent_of(range);
+    range->path = path_in(parent, domain, name);
+    range->name = range->path == parent ? NULL : range->path->name;
+}
+
 static void announce(struct path *path)
 {
     struct path *unknown[DEEPEST];
@@ -107,7 +155,13 @@ static void announce(struct path *path)
     while (count) {
         path = unknown[--count];
         struct wm_name_message range = {path->parent ? path->parent->facts.id : 0};
-        path->facts.selected = wm_channel_ask(WM_MESSAGE_RANGE, range, path->name);
+        /* A trace holds every range, and the report chooses among them. */
+        path->facts.selected = wm_orders()->work == WM_WORK_TRACE;
+        if (path->facts.selected)
+            wm_channel_send(WM_MESSAGE_RANGE, WM_NO_CONTEXT, &range, sizeof(range), path->name,
+                            strlen(path->name) + 1);
+        else
+            path->facts.selected = wm_channel_ask(WM_MESSAGE_RANGE, range, path->name);
         path->facts.id = ++announced_count;
     }
     static bool told;
@@ -130,27 +184,45 @@ struct wm_range_facts wm_range_of_thread(void)
     return facts;
 }
 
-/* Gives the range's number, or 0 where it is ignored. */
+static void take_out(struct open_range *range)
+{
+    open_count--;
+    memmove(range, range + 1, (size_t)(open_ranges + open_count - range) * sizeof(*range));
+}
+
+/* A domain that never pops forgets its own oldest range, and so leaves room for the others. */
+static void make_room(const char *domain)
+{
+    if (open_count < MOST_OPEN_IN_DOMAIN)
+        return;
+    struct open_range *oldest = open_ranges;
+    size_t count = 0;
+    for (size_t i = open_count; i-- > 0;)
+        if (open_ranges[i].thread == this_thread() &&
+            is_same_domain(open_ranges[i].domain, domain)) {
+            oldest = &open_ranges[i];
+            count++;
+        }
+    if (count < MOST_OPEN_IN_DOMAIN && open_count < MOST_OPEN)
+        return;
+    take_out(oldest);
+    overflowed = true;
+}
+
 static uint64_t begin(const char *domain, const char *name, bool pushed)
 {
     int saved_errno = errno;
     pthread_mutex_lock(&lock);
-    uint64_t id = open_count < MOST_OPEN && !(pushed && pushes_ignored) ? ++last_id : 0;
-    if (id) {
-        open_ranges[open_count] =
-            (struct open_range){path_in(innermost(), domain, name), domain, pushed ? 0 : id,
-                                this_thread(), wm_real_time()};
-        open_count++;
-    }
-    overflowed |= !id;
+    make_room(domain);
+    uint64_t id = pushed ? 0 : ++last_id;
+    struct open_range *range = &open_ranges[open_count];
+    *range = (struct open_range){
+        .domain = domain, .id = id, .thread = this_thread(), .start = wm_real_time()};
+    place(range, domain, name);
+    open_count++;
     pthread_mutex_unlock(&lock);
     errno = saved_errno;
     return id;
-}
-
-static bool is_same_domain(const char *one, const char *other)
-{
-    return one == other || (one && other && strcmp(one, other) == 0);
 }
 
 static void finish(const char *domain, uint64_t id)
@@ -168,8 +240,13 @@ static void finish(const char *domain, uint64_t id)
             span.range = range->path->facts.id;
             wm_channel_send(WM_MESSAGE_SPAN, WM_NO_CONTEXT, &span, sizeof(span), NULL, 0);
         }
-        open_count--;
-        memmove(range, range + 1, (size_t)(open_ranges + open_count - range) * sizeof(*range));
+        take_out(range);
+        /* Other domains' ranges may outlast it, and are then no longer inside it. */
+        for (; range < open_ranges + open_count; range++)
+            if (range->domain && range->name)
+                place(range, NULL, range->name);
+            else if (range->domain)
+                range->path = parent_of(range);
         break;
     }
     pthread_mutex_unlock(&lock);
@@ -178,21 +255,17 @@ static void finish(const char *domain, uint64_t id)
 
 static void push(const char *domain, const char *name)
 {
-    pushes_ignored += !begin(domain, name, true);
+    begin(domain, name, true);
 }
 
 static void pop(const char *domain)
 {
-    if (pushes_ignored)
-        pushes_ignored--;
-    else
-        finish(domain, 0);
+    finish(domain, 0);
 }
 
 static uint64_t start(const char *domain, const char *name)
 {
-    uint64_t id = begin(domain, name, false);
-    return id ? id : UINT64_MAX;
+    return begin(domain, name, false);
 }
 
 static void end(uint64_t id)
