@@ -11,14 +11,6 @@
 #include "import/timelines/readers.h"
 #include "model/chip.h"
 
-const char *wm_nsys_string(struct wm_nsys *nsys, int64_t id)
-{
-    sqlite3_reset(nsys->find_string);
-    sqlite3_bind_int64(nsys->find_string, 1, id);
-    return wm_foreign_step(&nsys->file, nsys->find_string) ? wm_foreign_text(nsys->find_string, 0)
-                                                           : NULL;
-}
-
 static void read_start(struct wm_nsys *nsys)
 {
     struct wm_foreign_db *file = &nsys->file;
