@@ -44,7 +44,7 @@ set_source_files_properties(nvidia/places.c PROPERTIES
 wm_layer(catalog wm_nvidia)
 wm_layer(advice wm_catalog)
 wm_layer(platform wm_catalog wm_store)
-wm_layer(import wm_platform dep::csv)
+wm_layer(import wm_platform dep::csv dep::zlib dep::yajl)
 wm_add_protobuf(wm_import import/ncu_rep ncu)
 wm_layer(analysis wm_import)
 add_subdirectory(library)

@@ -2,13 +2,14 @@
 #include "import/fixture.h"
 
 #define TYPO DATA "typo.ncu-rep"
+#define LOG WM_SOURCE_DIR "/tests/import_text/files/ncu-details.txt"
 #define ALONE DATA "pm_alone.ncu-rep"
 
 static void an_unknown_or_empty_file_lists_what_is_read(void **state)
 {
     (void)state;
     static const char *const makers[] = {"echo 'Dear diary' >file", ": >file",
-                                         "printf '\\050\\265\\057\\375 no frame' >file"};
+                                         "head -c 99999 /dev/zero >file"};
     for (size_t i = 0; i < WM_COUNT_OF(makers); i++) {
         const struct outcome *outcome = run("%s; warpmeter report file", makers[i]);
         assert_int_equal(outcome->status, 1);
@@ -27,6 +28,50 @@ static void a_pipe_is_read_and_nothing_is_left_behind(void **state)
     assert_int_equal(run("echo junk | TMPDIR=tmp warpmeter report /dev/stdin")->status, 1);
     assert_string_equal(run("ls -A tmp")->out, "");
     assert_contains(run("TMPDIR=absent warpmeter report " ALONE)->err, "TMPDIR");
+}
+
+static void gzip_standard_input_and_leading_nuls_change_nothing(void **state)
+{
+    (void)state;
+    static const char *const readings[] = {
+        "warpmeter report --json - <$f", "gzip -c $f >packed; warpmeter report --json packed",
+        "(head -c 99 $f | gzip; tail -c +100 $f | gzip) | warpmeter report --json -",
+        "(head -c 99999 /dev/zero; cat $f) | warpmeter report --json -"};
+    static const char *const files[] = {LOG, ALONE};
+    for (size_t i = 0; i < WM_COUNT_OF(files); i++) {
+        char *plain = wm_strdup(run("warpmeter report --json %s", files[i])->out);
+        assert_contains(plain, "duration");
+        for (size_t j = 0; j < WM_COUNT_OF(readings) - i; j++)
+            assert_string_equal(run("f=%s; %s", files[i], readings[j])->out, plain);
+        free(plain);
+    }
+}
+
+static void gzip_that_is_cut_gives_what_is_left_and_says_so(void **state)
+{
+    (void)state;
+    const struct outcome *outcome = run("gzip -c " LOG " | head -c -200 | warpmeter report -");
+    assert_int_equal(outcome->status, 0);
+    assert_contains(outcome->out, "gzip data is cut short");
+    assert_contains(run("gzip -c " LOG " | head -c 30 | warpmeter report -")->err,
+                    "gzip data is cut short");
+}
+
+static void what_is_refused_gets_its_own_cause(void **state)
+{
+    (void)state;
+    static const char *const cases[][2] = {
+        {"sqlite3 it 'CREATE TABLE CUPTI_ACTIVITY_KIND_KERNEL (a)'", "nvprof -i it "},
+        {"sqlite3 it 'CREATE TABLE other (a)'", "an SQLite database"},
+        {"printf '\\050\\265\\057\\375 no frame' >it", "zstdcat it"},
+        {"tar czf it -C / etc/passwd", "tar xf it"},
+        {"cp /bin/sh it", "warpmeter stat -- it"},
+        {"warpmeter report --json " LOG " >it", "what a report printed"}};
+    for (size_t i = 0; i < WM_COUNT_OF(cases); i++) {
+        const struct outcome *outcome = run("rm -f it; %s; warpmeter report it", cases[i][0]);
+        assert_int_equal(outcome->status, 1);
+        assert_contains(outcome->err, cases[i][1]);
+    }
 }
 
 static void a_signal_leaves_nothing_behind(void **state)
@@ -96,6 +141,9 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_unknown_or_empty_file_lists_what_is_read),
         cmocka_unit_test(a_pipe_is_read_and_nothing_is_left_behind),
+        cmocka_unit_test(gzip_standard_input_and_leading_nuls_change_nothing),
+        cmocka_unit_test(gzip_that_is_cut_gives_what_is_left_and_says_so),
+        cmocka_unit_test(what_is_refused_gets_its_own_cause),
         cmocka_unit_test(a_signal_leaves_nothing_behind),
         cmocka_unit_test(a_saved_file_reports_the_same_and_opens_in_sqlite),
         cmocka_unit_test(saving_keeps_what_was_there),

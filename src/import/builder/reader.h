@@ -11,15 +11,15 @@ enum {
     WM_HEAD_BYTES = 65536
 };
 
-/* A file that is not empty. A pipe has been copied to a regular file. */
+/* A file that is not empty. A pipe has been copied to a regular file, and gzip is undone. */
 struct wm_input {
     /* As the user gave it, for messages. */
     const char *name;
-    /* For a library that opens the file itself. */
+    /* These two are for binary formats, and do not hold for gzipped text. */
     const char *path;
+    uint64_t size;
     /* At its start whenever a reader is called. It can seek. */
     FILE *stream;
-    uint64_t size;
     /* Up to WM_HEAD_BYTES of its start, and a NUL. */
     const char *head;
     size_t head_size;

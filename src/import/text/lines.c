@@ -15,7 +15,7 @@ enum {
     CHUNK_BYTES = 65536,
     LONGEST_LINE = 64 << 20,
     BINARY_PROBE_BYTES = 256,
-    STRAY_NULS = 3,
+    STRAY_RUNS_OF_NULS = 3,
     LONGEST_NORMALISED = 1 << 20,
 };
 
@@ -41,10 +41,10 @@ static bool has_utf16_mark(const char *head, size_t size)
 
 bool wm_looks_like_text(const char *head, size_t size)
 {
-    size_t nuls = 0;
-    for (size_t i = 0; i < size && i < BINARY_PROBE_BYTES; i++)
-        nuls += !head[i];
-    return nuls <= STRAY_NULS || has_utf16_mark(head, size);
+    size_t runs = 0;
+    for (size_t i = 1; i < size && i < BINARY_PROBE_BYTES; i++)
+        runs += !head[i] && head[i - 1];
+    return runs <= STRAY_RUNS_OF_NULS || has_utf16_mark(head, size);
 }
 
 struct wm_lines *wm_lines_open(FILE *stream)
@@ -78,6 +78,9 @@ static bool refill(struct wm_lines *lines)
 
 static void append(struct wm_lines *lines, struct wm_line *line, const char *piece, size_t size)
 {
+    /* A log that was truncated while it was being written starts with a hole. */
+    for (; !line->length && size && !*piece; size--)
+        piece++;
     if (line->unfinished || line->length + size > LONGEST_LINE) {
         line->unfinished = true;
         return;

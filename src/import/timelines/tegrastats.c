@@ -91,8 +91,7 @@ static bool is_log(const struct wm_input *input)
 {
     if (strstr(input->head, "==PROF==") || strstr(input->head, "NVPROF is profiling"))
         return false;
-    /* A board that lost power leaves NULs in its log. */
-    if (!wm_looks_like_text(input->head, input->head_size) && !strstr(input->head, "RAM "))
+    if (!wm_looks_like_text(input->head, input->head_size))
         return false;
     struct log log = {.lines = wm_lines_open(input->stream)};
     bool found = false;
