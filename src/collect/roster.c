@@ -1,8 +1,8 @@
 #include "collect/roster.h"
 
-#include <libiberty/demangle.h>
 #include <uthash.h>
 
+#include "base/demangle.h"
 #include "base/kernel_name.h"
 #include "wire/protocol.h"
 
@@ -100,7 +100,7 @@ struct wm_roster_kernel *wm_roster_enter(struct wm_roster *roster, const char *s
     HASH_FIND_STR(roster->kernels, symbol, entry);
     if (!entry) {
         entry = wm_alloc(1, sizeof(*entry));
-        char *name = cplus_demangle_v3(symbol, DMGL_PARAMS | DMGL_ANSI | DMGL_RET_DROP);
+        char *name = wm_demangle(symbol);
         entry->kernel = (struct wm_kernel){name ? name : wm_strdup(symbol), wm_strdup(symbol),
                                            *traits & WM_TRAIT_GRAPH, *traits & WM_TRAIT_COPY, NULL};
         entry->traits = (is_selected(roster, entry->kernel.name) ? WM_TRAIT_SELECTED : 0) |

@@ -1,14 +1,10 @@
 /* Devices, contexts, kernels and findings. */
 #include "import/builder/builder_parts.h"
 
-#include <libiberty/demangle.h>
-#include <setjmp.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum {
-    LONGEST_KERNEL_NAME = 65536
-};
+#include "base/demangle.h"
 
 struct wm_writer *wm_builder_writer(struct wm_builder *builder)
 {
@@ -72,42 +68,17 @@ int64_t wm_builder_context(struct wm_builder *builder, const char *host, int pid
     return *id;
 }
 
-struct demangling {
-    char text[LONGEST_KERNEL_NAME];
-    size_t length;
-    jmp_buf too_long;
-};
-
-static void add_piece(const char *piece, size_t length, void *argument)
-{
-    struct demangling *demangling = argument;
-    if (length >= sizeof(demangling->text) - demangling->length)
-        longjmp(demangling->too_long, 1);
-    memcpy(demangling->text + demangling->length, piece, length);
-    demangling->length += length;
-}
-
-/* Back-references let a short symbol stand for a name of any length, so the demangler is stopped.
- * It holds no memory of its own. */
-static bool demangle(const char *symbol, struct demangling *demangling)
-{
-    if (setjmp(demangling->too_long))
-        return false;
-    return cplus_demangle_v3_callback(symbol, DMGL_PARAMS | DMGL_ANSI | DMGL_RET_DROP, add_piece,
-                                      demangling);
-}
-
 static int64_t intern_kernel(struct wm_builder *builder, const char *symbol, const char *name,
                              struct wm_kernel kind)
 {
     int64_t *id = wm_index_at(&builder->kernels, symbol);
     if (*id)
         return *id;
-    struct demangling *demangling = wm_alloc(1, sizeof(*demangling));
+    char *demangled = wm_demangle(symbol);
     kind.symbol = (char *)symbol;
-    kind.name = demangle(symbol, demangling) ? demangling->text : (char *)name;
+    kind.name = demangled ? demangled : (char *)name;
     *id = wm_writer_add_kernel(builder->writer, &kind);
-    free(demangling);
+    free(demangled);
     return *id;
 }
 
