@@ -35,8 +35,6 @@ wm_embed(wm_store wm_schema ${CMAKE_CURRENT_SOURCE_DIR}/store/schema.sql)
 
 wm_layer(nvidia wm_model ${CMAKE_DL_LIBS})
 target_link_libraries(wm_nvidia PRIVATE dep::cupti_headers)
-target_sources(wm_nvidia INTERFACE
-  $<$<BOOL:${WARPMETER_SANITIZE}>:${CMAKE_CURRENT_SOURCE_DIR}/nvidia/host_sanitizer.c>)
 get_filename_component(cupti_folder "${CUPTI_LIBRARY}" DIRECTORY)
 set_source_files_properties(nvidia/places.c PROPERTIES
   COMPILE_DEFINITIONS WM_BUILD_CUPTI_FOLDER="${cupti_folder}")

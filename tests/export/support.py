@@ -18,9 +18,7 @@ SCRATCH = tempfile.TemporaryDirectory(prefix="warpmeter-test-")
 
 
 def run(*command):
-    # GCC 12's leak checker misreads the thread-local blocks of libraries loaded at run time.
-    environment = {"ASAN_OPTIONS": "intercept_tls_get_addr=0", **os.environ}
-    result = subprocess.run(command, capture_output=True, text=True, env=environment, timeout=600)
+    result = subprocess.run(command, capture_output=True, text=True, timeout=600)
     assert result.returncode == 0, result.stderr
     return result.stdout
 

@@ -31,8 +31,7 @@ add_library(fake_plugin MODULE plugin.c)
 target_link_libraries(fake_plugin PRIVATE fake_nvidia)
 
 function(add_fake_program name binding)
-  add_executable(fake_${name} own_profiler.c program.c
-    ${PROJECT_SOURCE_DIR}/src/nvidia/host_sanitizer.c)
+  add_executable(fake_${name} own_profiler.c program.c)
   target_link_libraries(fake_${name} PRIVATE fake_nvidia wm_test_cubin dep::cupti_headers
     Threads::Threads)
   target_link_options(fake_${name} PRIVATE LINKER:-rpath-link,${cupti_folder}

@@ -45,7 +45,7 @@ endif()
 
 foreach(name test_regions test_exhaustion)
   wm_add_test(${name} warpmeter::warpmeter fake_nvidia Threads::Threads)
-  target_sources(${name} PRIVATE fixture.c ${PROJECT_SOURCE_DIR}/src/nvidia/host_sanitizer.c)
+  target_sources(${name} PRIVATE fixture.c)
   target_link_options(${name} PRIVATE LINKER:-rpath-link,${cupti_folder})
   set_tests_properties(${name} PROPERTIES
     ENVIRONMENT LD_LIBRARY_PATH=${PROJECT_BINARY_DIR}/tests/fake/driver)

@@ -14,11 +14,9 @@ BUILD = Path(os.environ["WM_BINARY_DIR"])
 RECORDING = PROJECT / "examples/demo-h100.db"
 IN_CI = os.environ.get("CI") == "true"
 SKIPPED = 77
-# GCC 12's leak checker misreads the thread-local blocks of libraries loaded at run time.
 ENVIRONMENT = {
     "PATH": os.environ["PATH"],
     "LC_ALL": "C.UTF-8",
-    "ASAN_OPTIONS": "intercept_tls_get_addr=0",
 }
 
 
