@@ -1,5 +1,6 @@
 /* The fault sweep: test_faults COMMAND [PATTERN]. A first run of each scenario lists the calls that
- * it makes to the driver, CUPTI, NVPerf and NVML. Then each fails in turn, as a test of its own. */
+ * it makes to the driver, CUPTI, NVPerf and NVML. Then each fails in turn, as a test of its own.
+ * Without a pattern or WM_FULL, only a sample of them does. */
 #include "doctor/sweep.h"
 
 #include "base/strings.h"
@@ -8,6 +9,7 @@ enum {
     /* The driver, CUPTI and NVML all have this number for an unknown error. */
     UNKNOWN_ERROR = 999,
     NVPERF_ERROR = 1,
+    STRIDE = 24,
 };
 
 struct point {
@@ -94,10 +96,12 @@ int main(int argc, char **argv)
     if (argc > 2)
         cmocka_set_test_filter(argv[2]);
     struct CMUnitTest *tests = wm_alloc(point_count, sizeof(*tests));
-    for (size_t i = 0; i < point_count; i++)
-        tests[i] = (struct CMUnitTest){points[i].name, survives, .initial_state = &points[i]};
-    int failed = _cmocka_run_group_tests(command, tests, point_count, NULL, NULL);
-    printf("%s: %zu fault points, %d failed\n", command, point_count, failed);
+    size_t drawn = 0;
+    for (struct point *point = points; point < points + point_count; point++)
+        if (argc > 2 || is_drawn(point->name, STRIDE))
+            tests[drawn++] = (struct CMUnitTest){point->name, survives, .initial_state = point};
+    int failed = _cmocka_run_group_tests(command, tests, drawn, NULL, NULL);
+    printf("%s: %zu of %zu fault points, %d failed\n", command, drawn, point_count, failed);
     free(tests);
     return failed != 0;
 }

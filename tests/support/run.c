@@ -4,6 +4,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <uthash.h>
+
 static char scratch[] = "/tmp/warpmeter-test-XXXXXX";
 static struct outcome last;
 
@@ -25,8 +27,6 @@ __attribute__((constructor)) static void enter_scratch(void)
         abort();
     free(path);
     unsetenv("COLUMNS");
-    /* GCC 12's leak checker misreads the thread-local blocks of libraries loaded at run time. */
-    setenv("ASAN_OPTIONS", "intercept_tls_get_addr=0", 0);
     atexit(remove_scratch);
     /* scripts/aarch64.sh names a case that cannot hold there. */
     cmocka_set_skip_filter(getenv("WM_SKIP_CASE"));
@@ -67,6 +67,13 @@ const struct outcome *run(const char *format, ...)
     assert_lacks(last.err, "Sanitizer");
     assert_lacks(last.err, "runtime error:");
     return &last;
+}
+
+bool is_drawn(const char *name, unsigned stride)
+{
+    unsigned hash;
+    HASH_JEN(name, strlen(name), hash);
+    return getenv("WM_FULL") || (hash + strtoul(getenv("WM_SEED") ?: "0", NULL, 10)) % stride == 0;
 }
 
 void check_contains(const char *text, const char *part, int wanted, const char *file, int line)

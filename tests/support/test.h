@@ -4,6 +4,7 @@
 
 #include <setjmp.h>
 #include <stdarg.h>
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <stdlib.h>
@@ -26,6 +27,10 @@ struct outcome {
 /* Runs a shell command in the test program's scratch folder, with this build's warpmeter first on
  * the PATH. The outcome lasts until the next call. A sanitizer report fails the test. */
 const struct outcome *run(const char *format, ...) WM_PRINTF(1, 2);
+
+/* Whether a sweep takes the case of this name: one in `stride`, as WM_SEED draws them, or every one
+ * where WM_FULL is set, as in `make test-full`. */
+bool is_drawn(const char *name, unsigned stride);
 
 #define assert_contains(text, part) check_contains((text), (part), 1, __FILE__, __LINE__)
 #define assert_lacks(text, part) check_contains((text), (part), 0, __FILE__, __LINE__)
