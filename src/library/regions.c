@@ -30,43 +30,29 @@ static struct wm_region_name *intern(struct wm_regions *regions, const char *nam
     return found;
 }
 
-static double *values_of(const struct wm_regions *regions, size_t id)
+static struct wm_accumulator *totals_of(const struct wm_regions *regions, size_t id)
 {
-    return &regions->values[(id - 1) * regions->request->counter_count];
+    return &regions->totals[(id - 1) * regions->request->counter_count];
 }
 
 size_t wm_regions_add(struct wm_regions *regions, const char *name, size_t parent, bool partial)
 {
     struct wm_region region = {intern(regions, name, parent), parent, wm_now(), .partial = partial};
     for (size_t i = 0; i < regions->request->counter_count; i++)
-        *WM_APPEND(regions->values, regions->value_count) = NAN;
+        *WM_APPEND(regions->totals, regions->total_count) = (struct wm_accumulator){0};
     *WM_APPEND(regions->items, regions->count) = region;
     return regions->count;
-}
-
-/* A ratio has no value for a stretch in which nothing ran. */
-static double mean_of(double left, double left_weight, double right, double right_weight)
-{
-    if (isnan(left) || isnan(right) || left_weight + right_weight <= 0)
-        return isnan(left) ? right : left;
-    return (left * left_weight + right * right_weight) / (left_weight + right_weight);
 }
 
 void wm_regions_add_stretch(struct wm_regions *regions, size_t id, const double *values)
 {
     const struct wm_request *request = regions->request;
     ptrdiff_t duration = wm_request_find_counter(request, WM_DURATION_COUNTER);
-    double weight = duration < 0 || isnan(values[duration]) ? 1 : values[duration];
+    double seconds = duration < 0 ? NAN : values[duration];
     for (; id; id = regions->items[id - 1].parent) {
-        struct wm_region *region = &regions->items[id - 1];
-        double *totals = values_of(regions, id);
         for (size_t i = 0; i < request->counter_count; i++)
-            totals[i] = !region->stretches ? values[i]
-                        : request->counters[i].combine == WM_COMBINE_SUM
-                            ? totals[i] + values[i]
-                            : mean_of(totals[i], region->weight, values[i], weight);
-        region->stretches++;
-        region->weight += weight;
+            wm_accumulate(&totals_of(regions, id)[i], values[i], seconds, 1);
+        regions->items[id - 1].stretches++;
     }
 }
 
@@ -107,6 +93,18 @@ static int64_t finding_of(const struct wm_regions *regions, const struct wm_regi
     return region->partial ? wm_writer_add_finding(writer, &one_pass) : 0;
 }
 
+/* A ratio has no value for a stretch in which nothing ran, but a count needs them all. */
+static double value_of(const struct wm_regions *regions, size_t id, size_t index)
+{
+    const struct wm_region *region = &regions->items[id - 1];
+    const struct wm_counter *counter = &regions->request->counters[index];
+    const struct wm_accumulator *total = &totals_of(regions, id)[index];
+    if ((counter->combine == WM_COMBINE_SUM && total->count < region->stretches) ||
+        (region->has_graph && wm_is_blind_to_graphs(counter)))
+        return NAN;
+    return wm_accumulated(total, counter->combine);
+}
+
 void wm_regions_write(struct wm_regions *regions, struct wm_writer *writer, int64_t context,
                       uint64_t zero)
 {
@@ -120,11 +118,11 @@ void wm_regions_write(struct wm_regions *regions, struct wm_writer *writer, int6
                                         .context = context,
                                         .time_ns = (int64_t)(region->began - zero),
                                         .finding = finding_of(regions, region, writer)});
-        for (size_t i = 0; region->has_graph && i < regions->request->counter_count; i++)
-            if (wm_is_blind_to_graphs(&regions->request->counters[i]))
-                values_of(regions, id)[i] = NAN;
+        double values[WM_MAX_COUNTERS];
+        for (size_t i = 0; i < regions->request->counter_count; i++)
+            values[i] = value_of(regions, id, i);
         if (!region->problem)
-            wm_writer_add_values(writer, launch, values_of(regions, id));
+            wm_writer_add_values(writer, launch, values);
     }
 }
 
@@ -141,6 +139,6 @@ void wm_regions_clear(struct wm_regions *regions)
         wm_problem_clear(&regions->problems[i]);
     free(regions->problems);
     free(regions->items);
-    free(regions->values);
+    free(regions->totals);
     *regions = (struct wm_regions){.request = regions->request};
 }

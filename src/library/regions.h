@@ -2,6 +2,7 @@
 #ifndef WM_LIBRARY_REGIONS_H
 #define WM_LIBRARY_REGIONS_H
 
+#include "model/accumulator.h"
 #include "store/writer.h"
 
 /* A region's id is its place plus 1, and 0 means none. The hardware counts one stretch at a time,
@@ -13,8 +14,6 @@ struct wm_region {
     /* Why it has no counters: an id among the problems, or 0. */
     size_t problem;
     size_t stretches;
-    /* Their seconds, or their number where the duration is not counted. */
-    double weight;
     /* It had one pass, where the metrics need more. */
     bool partial;
     bool has_graph;
@@ -26,8 +25,8 @@ struct wm_regions {
     struct wm_region *items;
     size_t count;
     /* Region by region, one for each of the request's counters. */
-    double *values;
-    size_t value_count;
+    struct wm_accumulator *totals;
+    size_t total_count;
     struct wm_problem *problems;
     size_t problem_count;
     struct wm_region_name *names;

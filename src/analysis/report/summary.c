@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "base/units.h"
+#include "model/accumulator.h"
 #include "model/count.h"
 
 /* Below this share of all the work, what the filter removed is an idle GPU's background. */
@@ -16,8 +17,7 @@ struct tally {
     bool is_work;
     bool is_ratio;
     /* Over the program's own samples in which every input has a value. */
-    double *input_sums;
-    bool *input_adds;
+    struct wm_accumulator *inputs;
     double seconds;
     double work[WM_OWNER_COUNT];
     /* Of the others' work, what came before the program's first sample and its last. */
@@ -36,12 +36,10 @@ static void begin_series(struct wm_track *track, size_t index, struct tally *tal
 {
     const struct wm_column *column = &track->parts->columns[index];
     struct wm_series *series = &track->series[index];
-    tally->input_sums = wm_alloc(column->input_count, sizeof(*tally->input_sums));
-    tally->input_adds = wm_alloc(column->input_count, sizeof(*tally->input_adds));
+    tally->inputs = wm_alloc(column->input_count, sizeof(*tally->inputs));
     for (size_t i = 0; i < column->input_count; i++) {
         const struct wm_counter *counter = &track->parts->request->counters[column->inputs[i]];
         enum wm_nature nature = wm_nature_of(counter);
-        tally->input_adds[i] = counter->combine == WM_COMBINE_SUM;
         tally->is_work |= nature == WM_NATURE_COUNT || nature == WM_NATURE_FLOW;
         tally->is_ratio |= nature == WM_NATURE_RATIO;
     }
@@ -79,8 +77,7 @@ static void add_to_series(struct summing *summing, size_t index,
         if (place->owner == WM_OWN) {
             tally->seconds += place->seconds;
             for (size_t i = 0; i < column->input_count; i++)
-                tally->input_sums[i] +=
-                    tally->input_adds[i] ? inputs[i] : inputs[i] * place->seconds;
+                wm_accumulate(&tally->inputs[i], inputs[i], place->seconds, 1);
         }
         if (!wm_column_evaluate(column, inputs, &value))
             continue;
@@ -196,15 +193,17 @@ static const struct wm_problem *doubt_of(const struct wm_track *track, size_t in
 }
 
 /* A rate or ratio is taken over the sums of its inputs, as a kernel's is. */
-static bool find_mean(const struct wm_column *column, struct tally *tally, struct wm_series *series)
+static bool find_mean(const struct wm_column *column, const struct wm_request *request,
+                      const struct tally *tally, struct wm_series *series)
 {
     if (tally->is_count) {
         series->mean.number = tally->work[WM_OWN] / (double)series->samples;
         return isfinite(series->mean.number);
     }
+    double inputs[WM_MAX_COUNTERS];
     for (size_t i = 0; i < column->input_count; i++)
-        tally->input_sums[i] /= tally->input_adds[i] ? 1 : tally->seconds;
-    return wm_column_evaluate(column, tally->input_sums, &series->mean.number) &&
+        inputs[i] = wm_accumulated(&tally->inputs[i], request->counters[column->inputs[i]].combine);
+    return wm_column_evaluate(column, inputs, &series->mean.number) &&
            isfinite(series->mean.number);
 }
 
@@ -222,7 +221,7 @@ static void end_series(const struct summing *summing, size_t index,
         series->max = fmax(series->max, series->spark[bin]);
 
     const struct wm_column *column = &parts->columns[index];
-    if (!series->samples || !find_mean(column, tally, series)) {
+    if (!series->samples || !find_mean(column, parts->request, tally, series)) {
         *mean = (struct wm_value){
             .state = WM_MISSING,
             .problem = column->problem.reason ? &column->problem : why_empty(track, index, tally)};
@@ -260,8 +259,7 @@ bool wm_track_summarize(struct wm_track *track, const struct wm_track_source *so
     describe_removal(track, summing.tallies);
     for (size_t i = 0; i < track->series_count; i++) {
         end_series(&summing, i, source, gap_seconds);
-        free(summing.tallies[i].input_sums);
-        free(summing.tallies[i].input_adds);
+        free(summing.tallies[i].inputs);
     }
     free(summing.tallies);
     return read;

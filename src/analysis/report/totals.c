@@ -3,19 +3,11 @@
 #include <math.h>
 #include <uthash.h>
 
+#include "model/accumulator.h"
+
 /* Bounds memory. A kernel's further shapes share one stratum. */
 enum {
     MOST_STRATA = 1024
-};
-
-struct tally {
-    uint64_t launches;
-    double sum;
-    /* The value that they all have, or NaN. */
-    double common;
-    /* Over those of the launches whose duration is known too. */
-    double seconds;
-    double sum_by_seconds;
 };
 
 struct likeness {
@@ -28,7 +20,7 @@ struct wm_stratum {
     UT_hash_handle hh;
     struct likeness likeness;
     uint64_t launches;
-    struct tally tallies[];
+    struct wm_accumulator tallies[];
 };
 
 static struct wm_stratum *stratum_of(struct wm_kernel_totals *kernel, struct likeness likeness,
@@ -64,19 +56,9 @@ static void add_to(const struct wm_totals *totals, struct wm_kernel_totals *kern
     if (!kernel->finding)
         kernel->finding = launch->finding;
 
-    double seconds = totals->duration < 0 || isnan(values[totals->duration])
-                         ? 0
-                         : values[totals->duration] * (double)repeats;
-    for (size_t i = 0; i < counters; i++) {
-        if (isnan(values[i]))
-            continue;
-        struct tally *tally = &stratum->tallies[i];
-        tally->common = !tally->launches || tally->common == values[i] ? values[i] : NAN;
-        tally->launches += repeats;
-        tally->sum += values[i] * (double)repeats;
-        tally->seconds += seconds;
-        tally->sum_by_seconds += values[i] * seconds;
-    }
+    double seconds = totals->duration < 0 ? NAN : values[totals->duration];
+    for (size_t i = 0; i < counters; i++)
+        wm_accumulate(&stratum->tallies[i], values[i], seconds, repeats);
 }
 
 static void add_launch(void *argument, const struct wm_launch *launch, const double *values,
@@ -99,10 +81,10 @@ static void add_launch(void *argument, const struct wm_launch *launch, const dou
 
 static double scaled_sum(const struct wm_stratum *stratum, size_t counter)
 {
-    const struct tally *tally = &stratum->tallies[counter];
-    return tally->launches == stratum->launches
+    const struct wm_accumulator *tally = &stratum->tallies[counter];
+    return tally->count == stratum->launches
                ? tally->sum
-               : tally->sum / (double)tally->launches * (double)stratum->launches;
+               : tally->sum / (double)tally->count * (double)stratum->launches;
 }
 
 /* Time, if every stratum's is known. Else the number of launches has to do. */
@@ -122,21 +104,20 @@ static struct wm_total combine(const struct wm_totals *totals,
     double value = 0, known_weight = 0, unknown_weight = 0, common = NAN;
     uint64_t counted = 0;
     for (const struct wm_stratum *stratum = kernel->strata; stratum; stratum = stratum->hh.next) {
-        const struct tally *tally = &stratum->tallies[counter];
+        const struct wm_accumulator *tally = &stratum->tallies[counter];
         double weight =
             by_time ? scaled_sum(stratum, (size_t)totals->duration) : (double)stratum->launches;
-        if (!tally->launches) {
+        if (!tally->count) {
             unknown_weight += weight;
             continue;
         }
         common = !counted || common == tally->common ? tally->common : NAN;
-        counted += tally->launches;
+        counted += tally->count;
         known_weight += weight;
         if (is_sum)
             value += scaled_sum(stratum, counter);
         else
-            value += weight * (tally->seconds > 0 ? tally->sum_by_seconds / tally->seconds
-                                                  : tally->sum / (double)tally->launches);
+            value += weight * wm_accumulated(tally, WM_COMBINE_MEAN);
     }
     if (!counted)
         return (struct wm_total){NAN, 0};

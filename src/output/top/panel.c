@@ -6,13 +6,10 @@
 
 #include "base/clock.h"
 #include "base/text.h"
-#include "catalog/soc.h"
 #include "model/count.h"
 
 /* Samples come in batches, so one refresh may get none and the next two. */
 #define PATIENCE WM_SECOND
-/* In percent. A Jetson's GPU cannot be this busy without touching memory. */
-#define TELLING_LOAD 10
 
 static void open_row(struct wm_live_row *row, const struct wm_metric *metric,
                      const struct wm_request *counters)
@@ -52,6 +49,7 @@ void wm_live_panel_open(struct wm_live_panel *panel, const struct wm_sampler *sa
         panel->counters.counters[i] = request->counters[i];
     panel->counters.counters[count] =
         (struct wm_counter){WM_DURATION_COUNTER, "s", 1, WM_COMBINE_SUM};
+    panel->audit = wm_live_audit_open(sampler->timeline.source, sampler->chip, &panel->counters);
     if (sampler->timeline.gpu == WM_WHOLE_SOC)
         snprintf(panel->name, sizeof(panel->name), "SoC");
     else
@@ -64,14 +62,9 @@ void wm_live_panel_open(struct wm_live_panel *panel, const struct wm_sampler *sa
 void wm_live_panel_add_sample(struct wm_live_panel *panel, double seconds, const double *values)
 {
     size_t duration = panel->counters.counter_count - 1;
-    for (size_t i = 0; i <= duration; i++) {
-        double value = i == duration ? seconds : values[i];
-        if (!isfinite(value))
-            continue;
-        bool adds = panel->counters.counters[i].combine == WM_COMBINE_SUM;
-        panel->sums[i].value += adds ? value : value * seconds;
-        panel->sums[i].seconds += seconds;
-    }
+    for (size_t i = 0; i < duration; i++)
+        wm_accumulate(&panel->sums[i], isfinite(values[i]) ? values[i] : NAN, seconds, 1);
+    wm_accumulate(&panel->sums[duration], seconds, seconds, 1);
     panel->seconds += seconds;
     panel->heard_at = wm_now();
 }
@@ -86,26 +79,15 @@ void wm_live_panel_add_gap(struct wm_live_panel *panel, const char *cause)
 /* A count that some samples lack is scaled up to the time of them all. NaN where all lack it. */
 static double combined(const struct wm_live_panel *panel, size_t counter)
 {
-    const struct wm_live_sum *sum = &panel->sums[counter];
-    if (!sum->seconds)
-        return NAN;
-    return panel->counters.counters[counter].combine == WM_COMBINE_SUM
-               ? sum->value * (panel->seconds / sum->seconds)
-               : sum->value / sum->seconds;
-}
-
-static bool is_stuck(const struct wm_live_panel *panel, size_t counter)
-{
-    const char *name = panel->counters.counters[counter].name;
-    ptrdiff_t load = wm_request_find_counter(&panel->counters, "gpu_load");
-    return load >= 0 && combined(panel, (size_t)load) >= TELLING_LOAD &&
-           combined(panel, counter) == 0 &&
-           (strcmp(name, "dram_bandwidth") == 0 || strcmp(name, "emc_utilization") == 0);
+    const struct wm_accumulator *sum = &panel->sums[counter];
+    enum wm_combine combine = panel->counters.counters[counter].combine;
+    return wm_accumulated(sum, combine) *
+           (combine == WM_COMBINE_SUM ? panel->seconds / sum->seconds : 1);
 }
 
 /* Sets the row's problem, if this counter gives it one, and gives the state that it allows. */
 static enum wm_state judge_input(const struct wm_live_panel *panel, size_t index,
-                                 struct wm_problem *problem)
+                                 const struct wm_problem *doubt, struct wm_problem *problem)
 {
     const struct wm_counter *counter = &panel->counters.counters[index];
     double seconds = panel->sums[index].seconds;
@@ -116,10 +98,8 @@ static enum wm_state judge_input(const struct wm_live_panel *panel, size_t index
                 counter->name);
         return WM_MISSING;
     }
-    if (is_stuck(panel, index)) {
-        wm_fail(problem, WM_STUCK_AT_ZERO,
-                "the memory controller's activity reads zero while the GPU is busy");
-        wm_soc_offer_other_sources(panel->sampler->chip, problem);
+    if (doubt) {
+        wm_problem_copy(problem, doubt);
         return WM_SUSPECT;
     }
     if (seconds == panel->seconds || is_ratio)
@@ -128,7 +108,8 @@ static enum wm_state judge_input(const struct wm_live_panel *panel, size_t index
     return seconds ? WM_ESTIMATED : WM_MISSING;
 }
 
-static void evaluate(const struct wm_live_panel *panel, struct wm_live_row *row)
+static void evaluate(const struct wm_live_panel *panel, const double *values,
+                     const struct wm_problem *const *doubts, struct wm_live_row *row)
 {
     const struct wm_column *column = &row->column;
     enum wm_state state = row->metric->proxy || panel->gap_cause ? WM_ESTIMATED : WM_MEASURED;
@@ -138,13 +119,14 @@ static void evaluate(const struct wm_live_panel *panel, struct wm_live_row *row)
     double *inputs = wm_alloc(column->input_count, sizeof(*inputs));
     for (size_t i = 0; i < column->input_count; i++) {
         struct wm_problem problem = {0};
-        enum wm_state allowed = judge_input(panel, column->inputs[i], &problem);
+        enum wm_state allowed =
+            judge_input(panel, column->inputs[i], doubts[column->inputs[i]], &problem);
         if (problem.reason && allowed >= state) {
             wm_problem_copy(&row->problem, &problem);
             state = allowed;
         }
         wm_problem_clear(&problem);
-        inputs[i] = combined(panel, column->inputs[i]);
+        inputs[i] = values[column->inputs[i]];
     }
     double number = NAN;
     if (wm_has_number(state) &&
@@ -165,13 +147,21 @@ void wm_live_panel_refresh(struct wm_live_panel *panel)
         withhold_all(panel, WM_SAMPLES_LOST, panel->gap_cause);
     else if (!panel->seconds && wm_now() - panel->heard_at > patience)
         withhold_all(panel, WM_NO_SAMPLES, "no samples are coming");
+    size_t count = panel->counters.counter_count;
+    double *values = wm_alloc(count, sizeof(*values));
+    const struct wm_problem **doubts = wm_alloc(count, sizeof(struct wm_problem *));
+    for (size_t i = 0; i < count; i++)
+        values[i] = combined(panel, i);
+    wm_live_audit_apply(panel->audit, values, panel->seconds, doubts);
     for (struct wm_live_row *row = panel->rows; row < panel->rows + panel->row_count; row++) {
         if (panel->seconds && !row->column.problem.reason)
-            evaluate(panel, row);
+            evaluate(panel, values, doubts, row);
         memmove(row->history, row->history + 1, sizeof(row->history) - sizeof(*row->history));
         row->history[WM_HISTORY - 1] = row->value.problem ? NAN : row->value.number;
     }
-    memset(panel->sums, 0, panel->counters.counter_count * sizeof(*panel->sums));
+    free(values);
+    free(doubts);
+    memset(panel->sums, 0, count * sizeof(*panel->sums));
     panel->seconds = 0;
     free(panel->gap_cause);
     panel->gap_cause = NULL;
@@ -189,6 +179,7 @@ void wm_live_panel_close(struct wm_live_panel *panel)
         wm_problem_clear(&row->problem);
         free(row->unit);
     }
+    wm_live_audit_close(panel->audit);
     free(panel->rows);
     free(panel->counters.counters);
     free(panel->sums);

@@ -2,6 +2,8 @@
 #ifndef WM_OUTPUT_TOP_PANEL_H
 #define WM_OUTPUT_TOP_PANEL_H
 
+#include "analysis/audit/live.h"
+#include "model/accumulator.h"
 #include "model/column.h"
 #include "model/value.h"
 #include "sources/sampler.h"
@@ -23,11 +25,6 @@ struct wm_live_row {
     struct wm_problem problem;
 };
 
-struct wm_live_sum {
-    double value;
-    double seconds;
-};
-
 struct wm_live_panel {
     const struct wm_sampler *sampler;
     /* "GPU 0" or "SoC". */
@@ -39,8 +36,9 @@ struct wm_live_panel {
 
     /* The sampler's counters, and then the duration. */
     struct wm_request counters;
+    struct wm_live_audit *audit;
     /* Since the last refresh. */
-    struct wm_live_sum *sums;
+    struct wm_accumulator *sums;
     double seconds;
     char *gap_cause;
 };
