@@ -57,6 +57,26 @@ static struct wm_problem *refuse(struct wm_request *wanted, const char *request)
     return &append(wanted, request, request)->problem;
 }
 
+bool wm_all_fit(struct wm_catalog *catalog, const struct wm_request *request,
+                const struct wm_request *wanted)
+{
+    struct wm_strings names = {0};
+    if (request)
+        wm_request_counter_names(request, &names);
+    enum wm_proof proof = wm_catalog_require(catalog, WM_PROOF_NONE);
+    for (size_t i = 0; i < wanted->metric_count; i++) {
+        struct wm_metric trial = {0};
+        if (!wanted->metrics[i].problem.reason)
+            wm_translate(catalog, wanted->metrics[i].expression, NULL, &trial, NULL);
+        wm_strings_intern_all(&names, &trial.counters);
+        wm_metric_clear(&trial);
+    }
+    wm_catalog_require(catalog, proof);
+    bool fits = wm_catalog_fits(catalog, &names);
+    wm_strings_clear(&names);
+    return fits;
+}
+
 bool wm_list_works(struct wm_catalog *catalog, const char *list)
 {
     if (catalog->proof == WM_PROOF_SURVEY && wm_survey_refuses(catalog, list))
@@ -97,30 +117,82 @@ static void refuse_unknown_set(struct expansion *expansion, const struct wm_item
     wm_strings_clear(&names);
 }
 
-/* Where a chip has no member at all they all stay, so that each gets its reason. */
-static void drop_absent_members(struct expansion *expansion, size_t first, const char *set)
+/* Where no member would be left they all stay, so that each gets its reason. */
+static void leave_out(struct wm_request *wanted, size_t first, const struct wm_strings *members,
+                      const char *set, const char *why)
+{
+    if (!members->count || members->count == wanted->metric_count - first)
+        return;
+    struct wm_strings notes = wanted->metrics[first].notes;
+    wanted->metrics[first].notes = (struct wm_strings){0};
+    size_t kept = first;
+    for (size_t i = first; i < wanted->metric_count; i++) {
+        if (wm_strings_find(members, wanted->metrics[i].request) < 0)
+            wanted->metrics[kept++] = wanted->metrics[i];
+        else
+            wm_metric_clear(&wanted->metrics[i]);
+    }
+    wanted->metric_count = kept;
+    char *names = wm_strings_join(members, ", ");
+    wm_strings_take(&notes, wm_format("@%s leaves out what %s: %s", set, why, names));
+    wm_strings_intern_all(&wanted->metrics[first].notes, &notes);
+    wm_strings_clear(&notes);
+    free(names);
+}
+
+static bool is_absent(struct wm_catalog *catalog, const struct wm_set *set, const char *member)
+{
+    return !wm_is_listed(catalog, member) &&
+           (set->fitted || catalog->mode == WM_MODE_KERNEL ||
+            !wm_is_listed(wm_catalog_other_mode(catalog), member));
+}
+
+static void drop_absent_members(struct expansion *expansion, size_t first, const struct wm_set *set)
 {
     struct wm_request *wanted = expansion->wanted;
     struct wm_strings absent = {0};
     for (size_t i = first; i < wanted->metric_count; i++)
-        if (!wm_is_listed(expansion->catalog, wanted->metrics[i].expression))
+        if (is_absent(expansion->catalog, set, wanted->metrics[i].expression))
             wm_strings_add(&absent, wanted->metrics[i].request);
-    if (absent.count && absent.count < wanted->metric_count - first) {
-        size_t kept = first;
-        for (size_t i = first; i < wanted->metric_count; i++) {
-            if (wm_strings_find(&absent, wanted->metrics[i].request) < 0)
-                wanted->metrics[kept++] = wanted->metrics[i];
-            else
-                wm_metric_clear(&wanted->metrics[i]);
-        }
-        wanted->metric_count = kept;
-        char *names = wm_strings_join(&absent, ", ");
-        wm_strings_take(&wanted->metrics[first].notes,
-                        wm_format("@%s leaves out what this chip lacks in %s mode: %s", set,
-                                  wm_mode_name(expansion->catalog->mode), names));
-        free(names);
-    }
+    char *why = wm_format("this chip lacks in %s mode", wm_mode_name(expansion->catalog->mode));
+    leave_out(wanted, first, &absent, set->name, why);
+    free(why);
     wm_strings_clear(&absent);
+}
+
+/* Adds the metric's counters to the pass, if it has room for them. */
+static bool join_pass(struct wm_catalog *catalog, const struct wm_request *wanted,
+                      const char *expression, struct wm_strings *pass)
+{
+    struct wm_metric trial = {0};
+    struct wm_strings both = {0};
+    bool joins = wm_translate(catalog, expression, wanted, &trial, NULL);
+    wm_strings_intern_all(&both, pass);
+    wm_strings_intern_all(&both, &trial.counters);
+    joins = joins && (both.count == pass->count || wm_catalog_fits(catalog, &both));
+    if (joins)
+        wm_strings_intern_all(pass, &trial.counters);
+    wm_strings_clear(&both);
+    wm_metric_clear(&trial);
+    return joins;
+}
+
+static void drop_crowded_members(struct expansion *expansion, size_t first, const char *set)
+{
+    struct wm_catalog *catalog = expansion->catalog;
+    struct wm_request *wanted = expansion->wanted;
+    if (wm_all_fit(catalog, NULL, wanted))
+        return;
+    struct wm_strings pass = {0}, crowded = {0};
+    for (size_t i = 0; i < wanted->metric_count; i++) {
+        const struct wm_metric *metric = &wanted->metrics[i];
+        if (!metric->problem.reason && !join_pass(catalog, wanted, metric->expression, &pass) &&
+            i >= first)
+            wm_strings_add(&crowded, metric->request);
+    }
+    leave_out(wanted, first, &crowded, set, "one sampling pass has no room for");
+    wm_strings_clear(&pass);
+    wm_strings_clear(&crowded);
 }
 
 static void expand_members(struct expansion *expansion, const struct wm_item *item,
@@ -153,7 +225,9 @@ static void expand_set(struct expansion *expansion, const struct wm_item *item)
     } else if (set) {
         expand_members(expansion, item, set->list);
         if (set->built_in && expansion->catalog->source != WM_SOURCE_RECORDING)
-            drop_absent_members(expansion, first, set->name);
+            drop_absent_members(expansion, first, set);
+        if (set->fitted && expansion->catalog->host && expansion->catalog->mode == WM_MODE_SAMPLE)
+            drop_crowded_members(expansion, first, set->name);
     } else if (strpbrk(item->text, "./")) {
         struct wm_problem error = {0};
         char *list = wm_read_metric_file(item->text + 1, &error);

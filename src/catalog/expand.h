@@ -9,6 +9,10 @@
  * cannot be expanded is appended with its problem. */
 void wm_expand(struct wm_catalog *catalog, const char *list, struct wm_request *wanted);
 
+/* Whether the wanted metrics fit beside the request, which may be NULL. One configuration of
+ * everything costs what one counter's does, and mostly proves them all. */
+bool wm_all_fit(struct wm_catalog *catalog, const struct wm_request *request,
+                const struct wm_request *wanted);
 /* Whether `check` would find every metric of the list available. */
 bool wm_list_works(struct wm_catalog *catalog, const char *list);
 /* Splits a list without expanding its sets. */

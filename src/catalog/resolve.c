@@ -8,26 +8,6 @@
 #include "catalog/soc.h"
 #include "catalog/translate.h"
 
-/* One configuration of everything costs what one counter's does, and mostly proves them all. */
-static bool prove_together(struct wm_catalog *catalog, const struct wm_request *request,
-                           const struct wm_request *wanted)
-{
-    struct wm_strings names = {0};
-    wm_request_counter_names(request, &names);
-    enum wm_proof proof = wm_catalog_require(catalog, WM_PROOF_NONE);
-    for (size_t i = 0; i < wanted->metric_count; i++) {
-        struct wm_metric trial = {0};
-        if (!wanted->metrics[i].problem.reason)
-            wm_translate(catalog, wanted->metrics[i].expression, NULL, &trial, NULL);
-        wm_strings_intern_all(&names, &trial.counters);
-        wm_metric_clear(&trial);
-    }
-    wm_catalog_require(catalog, proof);
-    bool fits = wm_catalog_fits(catalog, &names);
-    wm_strings_clear(&names);
-    return fits;
-}
-
 /* Sampling has one pass, and a few counters exclude each other. Those that come first stay. */
 static bool fits_with_others(struct wm_catalog *catalog, const struct wm_request *request,
                              const struct wm_metric *metric)
@@ -92,7 +72,7 @@ void wm_resolve(struct wm_catalog *catalog, const char *list, struct wm_request 
 {
     struct wm_request wanted = {0};
     wm_expand(catalog, list, &wanted);
-    bool all_fit = !catalog->host || prove_together(catalog, request, &wanted);
+    bool all_fit = !catalog->host || wm_all_fit(catalog, request, &wanted);
     for (size_t i = 0; i < wanted.metric_count; i++) {
         struct wm_metric *metric = &wanted.metrics[i];
         const struct wm_metric *same = find_request(request, metric->request);
@@ -100,8 +80,10 @@ void wm_resolve(struct wm_catalog *catalog, const char *list, struct wm_request 
             refuse_reused_name(metric, same);
             same = find_request(request, metric->request);
         }
-        if (same)
+        if (same) {
+            wm_strings_intern_all(&request->metrics[same - request->metrics].notes, &metric->notes);
             continue;
+        }
         if (!metric->problem.reason)
             resolve_metric(catalog, request, all_fit, metric);
         *WM_APPEND(request->metrics, request->metric_count) = *metric;

@@ -117,7 +117,9 @@ static bool add_user_sets(struct wm_sets *sets, const char *path, struct wm_stri
             end++;
         memset(line, ' ', strcspn(line, "=") + 1);
         *WM_APPEND(sets->items, sets->count) =
-            (struct wm_set){name, join_lines(lines->items + first, end - first), "your set", false};
+            (struct wm_set){.name = name,
+                            .list = join_lines(lines->items + first, end - first),
+                            .about = "your set"};
     }
     return true;
 }
@@ -150,8 +152,11 @@ bool wm_sets_load(struct wm_sets *sets, struct wm_problem *error)
         const char *name = wm_table_cell(table, row, "name");
         if (!wm_sets_find(sets, name))
             *WM_APPEND(sets->items, sets->count) =
-                (struct wm_set){wm_strdup(name), wm_strdup(wm_table_cell(table, row, "metrics")),
-                                wm_table_cell(table, row, "about"), true};
+                (struct wm_set){.name = wm_strdup(name),
+                                .list = wm_strdup(wm_table_cell(table, row, "metrics")),
+                                .about = wm_table_cell(table, row, "about"),
+                                .built_in = true,
+                                .fitted = *wm_table_cell(table, row, "fit")};
     }
     return loaded;
 }

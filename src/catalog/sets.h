@@ -12,6 +12,8 @@ struct wm_set {
     const char *about;
     /* It is written for every chip, so a member that one chip lacks is left out there. */
     bool built_in;
+    /* When sampled, it is as many of its members as one pass holds. */
+    bool fitted;
 };
 
 struct wm_sets {

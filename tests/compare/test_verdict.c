@@ -193,6 +193,13 @@ static void no_verdict_waits_for_what_the_chip_cannot_give(void **state)
     launches("latency", 9999, 1, 99, 20, 9, 1, 3);
     assert_verdicts_are_names(1);
 
+    begin("v.db", "chip=GB202",
+          SM " " DRAM " lts__t_sectors" OF_PEAK " " TENSOR
+             " sm__pipe_fma_cycles_active_realtime" OF_PEAK " sm__inst_executed_realtime" OF_PEAK);
+    launches("fp32", 9999, 1, 99, 20, 9, 0, 90, 95);
+    launches("unknown without its FP64 pipe", 9999, 1, 99, 2, 1, 0, 1, 2);
+    assert_verdicts_are_names(2);
+
     static const char *const deciding[][2] = {{"chip=GA10B", "record -m emc_utilization"},
                                               {"chip=GB20B", "stat -m @verdict"}};
     for (size_t i = 0; i < WM_COUNT_OF(deciding); i++) {

@@ -15,6 +15,7 @@ struct formula {
     /* Turns its result into a percentage. */
     double scale;
     bool proxy;
+    bool sampled;
 };
 
 struct wm_gauges {
@@ -57,6 +58,7 @@ static bool bind(struct formula *formula, struct wm_catalog *catalog, const char
     if (found) {
         wm_column_bind(&formula->column, &metric, request);
         formula->proxy = metric.proxy;
+        formula->sampled = catalog->mode == WM_MODE_SAMPLE;
         if (!(found = !formula->column.problem.reason))
             wm_column_clear(&formula->column);
     }
@@ -120,6 +122,7 @@ static void read_gauge(const struct formula *formula, const struct wm_evidence *
         return;
     figures->gauges[formula->gauge] = result * formula->scale;
     figures->estimated |= estimated;
+    figures->sampled |= formula->sampled;
 }
 
 void wm_gauges_judge(const struct wm_gauges *gauges, const struct wm_evidence *evidence,

@@ -82,6 +82,13 @@ static bool knows_compute(const struct wm_figures *figures)
             (knows(figures, WM_GAUGE_TENSOR) || figures->absent[WM_GAUGE_TENSOR]));
 }
 
+/* Some chips' sampling pass has no room for the FP64 pipe. When that is full every other gauge can
+ * be near zero, just as when warps wait. */
+static bool may_hide_fp64(const struct wm_figures *figures)
+{
+    return figures->sampled && !knows(figures, WM_GAUGE_FP64);
+}
+
 WM_PRINTF(2, 3) static void say(struct wm_verdict *verdict, const char *format, ...)
 {
     size_t length = strlen(verdict->evidence);
@@ -177,7 +184,7 @@ void wm_verdict_reach(struct wm_verdict *verdict, const struct wm_figures *figur
     } else if (few_blocks || figures->gauges[WM_GAUGE_SM_ACTIVE] < BUSY ||
                (all_known && figures->seconds_per_launch < BRIEF)) {
         call_idle(verdict, few_blocks);
-    } else if (all_known) {
+    } else if (all_known && !may_hide_fp64(figures)) {
         call_latency(verdict);
     } else {
         name(verdict, "unknown", "undecided");

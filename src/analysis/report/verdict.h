@@ -37,6 +37,8 @@ struct wm_figures {
     double seconds_per_launch;
     /* The gauges rest on estimated values. */
     bool estimated;
+    /* Some rest on counters that are only chosen for sampling. */
+    bool sampled;
 };
 
 struct wm_verdict {
