@@ -31,6 +31,25 @@ static struct wm_catalog *create(enum wm_source source, const struct wm_cupti *c
     return catalog;
 }
 
+/* Lets a sampling catalog answer for the counters that the chip's SoC samples without CUPTI. */
+static void hold_soc_counters(struct wm_catalog *catalog)
+{
+    if (catalog->mode != WM_MODE_SAMPLE || catalog->source == WM_SOURCE_RECORDING)
+        return;
+    for (const struct wm_definition *each = wm_definitions(); each->name; each++) {
+        if (!wm_soc_variant(each, &catalog->chip))
+            continue;
+        enum wm_combine combine = strcmp(each->unit, "B") == 0 ? WM_COMBINE_SUM : WM_COMBINE_MEAN;
+        wm_catalog_vouch(catalog,
+                         &(struct wm_counter){(char *)each->name, (char *)each->unit, 1, combine});
+        wm_strings_add(&catalog->from_soc, each->name);
+    }
+    /* Every sample has a length, even where CUPTI samples nothing. */
+    if (catalog->from_soc.count && !catalog->host)
+        wm_catalog_vouch(catalog,
+                         &(struct wm_counter){WM_DURATION_COUNTER, "s", 1, WM_COMBINE_SUM});
+}
+
 struct wm_catalog *wm_catalog_of_nvprof(const struct wm_chip *chip)
 {
     return create(WM_SOURCE_NVPROF, NULL, chip, WM_MODE_KERNEL);
@@ -110,7 +129,7 @@ struct wm_catalog *wm_catalog_browse(const char *chip, enum wm_mode mode, struct
         catalog = cupti ? wm_catalog_open(cupti, chip, mode, error) : NULL;
     }
     if (catalog)
-        wm_soc_hold_counters(catalog);
+        hold_soc_counters(catalog);
     return catalog;
 }
 
@@ -143,7 +162,7 @@ struct wm_catalog *wm_catalog_relative(struct wm_catalog *catalog, const char *c
     wm_chip_find(chip, &found);
     struct wm_catalog *relative = create(owner->source, owner->cupti, &found, mode);
     relative->owner = owner;
-    wm_soc_hold_counters(relative);
+    hold_soc_counters(relative);
     *WM_APPEND(owner->relatives, owner->relative_count) = relative;
     return relative;
 }

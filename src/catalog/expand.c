@@ -5,7 +5,6 @@
 
 #include "base/distance.h"
 #include "catalog/sets.h"
-#include "catalog/soc.h"
 #include "catalog/survey.h"
 #include "catalog/translate.h"
 #include "model/name.h"
@@ -89,7 +88,7 @@ bool wm_list_works(struct wm_catalog *catalog, const char *list)
         struct wm_metric *metric = &wanted.metrics[i];
         works = !metric->problem.reason &&
                 wm_translate(catalog, metric->expression, &wanted, metric, NULL) &&
-                wm_soc_complete(catalog, metric);
+                wm_complete_metric(catalog, metric);
         for (size_t each = 0; each < metric->counters.count; each++)
             wm_strings_intern(&counters, metric->counters.items[each]);
     }

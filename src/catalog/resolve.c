@@ -5,7 +5,6 @@
 
 #include "catalog/expand.h"
 #include "catalog/explain.h"
-#include "catalog/soc.h"
 #include "catalog/translate.h"
 
 /* Sampling has one pass, and a few counters exclude each other. Those that come first stay. */
@@ -39,7 +38,7 @@ static void resolve_metric(struct wm_catalog *catalog, struct wm_request *reques
     if (!wm_translate(catalog, metric->expression, request, metric, &refused)) {
         if (refused.count)
             wm_explain(catalog, request, &refused, metric);
-    } else if (!wm_soc_complete(catalog, metric)) {
+    } else if (!wm_complete_metric(catalog, metric)) {
         wm_metric_withdraw(metric);
     } else if (all_fit || fits_with_others(catalog, request, metric)) {
         add_counters(catalog, request, metric);

@@ -241,13 +241,45 @@ bool wm_translate(struct wm_catalog *catalog, const char *expression,
     return translate_expression(&scope, expression, metric, refused);
 }
 
+static void add_witnesses(struct wm_catalog *catalog, struct wm_metric *metric)
+{
+    struct wm_metric witness = {0};
+    if (wm_translate(catalog, "dram_bandwidth", NULL, &witness, NULL))
+        wm_strings_intern_all(&metric->counters, &witness.counters);
+    wm_metric_clear(&witness);
+    wm_strings_intern(&metric->notes, "mcc__ counters read zero on some boards, so L2's traffic "
+                                      "is counted too, and they are held against it");
+}
+
+bool wm_complete_metric(struct wm_catalog *catalog, struct wm_metric *metric)
+{
+    bool of_gpu = false, of_soc = false, doubtful = false;
+    for (size_t i = 0; i < metric->counters.count; i++) {
+        const char *name = metric->counters.items[i];
+        doubtful |= wm_is_memory_controller_counter(name);
+        if (!wm_soc_samples(catalog, name)) {
+            of_gpu |= strcmp(name, WM_DURATION_COUNTER) != 0;
+            continue;
+        }
+        of_soc = true;
+        const char *note = wm_soc_variant(wm_definition_find(name), &catalog->chip)->note;
+        if (*note)
+            wm_strings_intern(&metric->notes, note);
+    }
+    if (doubtful && catalog->host)
+        add_witnesses(catalog, metric);
+    if (of_gpu && of_soc)
+        wm_soc_refuse_mixture(&metric->problem);
+    return !metric->problem.reason;
+}
+
 bool wm_translates(struct wm_catalog *catalog, const char *expression)
 {
     if (catalog->proof == WM_PROOF_SURVEY && wm_survey_refuses(catalog, expression))
         return false;
     struct wm_metric metric = {0};
     bool works = wm_translate(catalog, expression, NULL, &metric, NULL) &&
-                 wm_soc_complete(catalog, &metric) && wm_catalog_fits(catalog, &metric.counters);
+                 wm_complete_metric(catalog, &metric) && wm_catalog_fits(catalog, &metric.counters);
     wm_metric_clear(&metric);
     return works;
 }

@@ -18,5 +18,8 @@ bool wm_takes_counter(struct wm_catalog *catalog, const char *name);
 /* Whether all that the expression needs is listed, whether or not it can be configured. */
 bool wm_is_listed(struct wm_catalog *catalog, const char *expression);
 bool wm_variant_applies(const struct wm_catalog *catalog, const struct wm_variant *variant);
+/* Completes a translated metric: its notes, and the counters that the audit holds its own against.
+ * Returns false, with the problem set, if it mixes the SoC's counters with the GPU's. */
+bool wm_complete_metric(struct wm_catalog *catalog, struct wm_metric *metric);
 
 #endif

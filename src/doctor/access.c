@@ -38,8 +38,9 @@ void wm_examine_permission(struct wm_examination *examination)
     const struct wm_checkup *checkup = examination->checkup;
     enum wm_access access = wm_machine_access(wm_machine());
     json_object_set_new(checkup->facts, "permission", json_string(findings[access].name));
-    struct wm_check *check = examination->permission = wm_examine(
-        examination, "permission", checkup->device_count || access != WM_ACCESS_UNKNOWN, "no GPU");
+    struct wm_check *check = examination->permission =
+        wm_checkup_begin(examination->checkup, "permission",
+                         checkup->device_count || access != WM_ACCESS_UNKNOWN, "no GPU");
     if (check->skipped)
         return;
     wm_check_say(check, "%s", findings[access].text);
@@ -84,7 +85,7 @@ void wm_examine_holders(struct wm_examination *examination)
     size_t count;
     struct wm_profiler *profilers = wm_find_profilers(&count);
     struct wm_check *check = examination->holders =
-        wm_examine(examination, "holders", checkup->device_count > 0, "no GPU");
+        wm_checkup_begin(examination->checkup, "holders", checkup->device_count > 0, "no GPU");
     if (!count && !check->skipped)
         wm_check_say(check, "no other profiler was seen");
     json_t *list = json_array();

@@ -22,6 +22,16 @@ void wm_check_say(struct wm_check *check, const char *format, ...)
     free(line);
 }
 
+struct wm_check *wm_checkup_begin(struct wm_checkup *checkup, const char *name, bool possible,
+                                  const char *otherwise)
+{
+    struct wm_check *check = wm_checkup_add(checkup, name);
+    check->skipped = !possible;
+    if (!possible)
+        wm_check_say(check, "not checked: %s", otherwise);
+    return check;
+}
+
 bool wm_check_take(struct wm_check *check, struct wm_problem *problem)
 {
     if (!problem->reason)

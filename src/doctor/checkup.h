@@ -39,6 +39,9 @@ bool wm_checkup_passed(const struct wm_checkup *checkup);
 void wm_checkup_clear(struct wm_checkup *checkup);
 
 struct wm_check *wm_checkup_add(struct wm_checkup *checkup, const char *name);
+/* Adds a check, which is skipped with those words unless `possible`. */
+struct wm_check *wm_checkup_begin(struct wm_checkup *checkup, const char *name, bool possible,
+                                  const char *otherwise);
 void wm_check_say(struct wm_check *check, const char *format, ...) WM_PRINTF(2, 3);
 /* Takes over the problem, if there is one that the check lacks. Gives whether all was well. */
 bool wm_check_take(struct wm_check *check, struct wm_problem *problem);

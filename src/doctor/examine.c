@@ -6,16 +6,6 @@
 
 #include "nvidia/host.h"
 
-struct wm_check *wm_examine(struct wm_examination *examination, const char *name, bool possible,
-                            const char *otherwise)
-{
-    struct wm_check *check = wm_checkup_add(examination->checkup, name);
-    check->skipped = !possible;
-    if (!possible)
-        wm_check_say(check, "not checked: %s", otherwise);
-    return check;
-}
-
 static void plan_proof(struct wm_checkup *checkup, const char *command, size_t gpu)
 {
     *WM_APPEND(checkup->proofs, checkup->proof_count) =
@@ -60,8 +50,8 @@ static void prove(struct wm_examination *examination)
             plan_proof(checkup, "record", i);
     }
     struct wm_check *check =
-        wm_examine(examination, "proof", checkup->proof_count > 0,
-                   checkup->device_count ? "the counters are out of reach" : "no GPU");
+        wm_checkup_begin(examination->checkup, "proof", checkup->proof_count > 0,
+                         checkup->device_count ? "the counters are out of reach" : "no GPU");
     if (check->skipped)
         return;
     wm_prove(examination->cupti, checkup->proofs, checkup->proof_count);

@@ -71,7 +71,8 @@ void wm_examine_gpus(struct wm_examination *examination)
 {
     struct wm_checkup *checkup = examination->checkup;
     json_object_set_new(checkup->facts, "gpus", json_array());
-    struct wm_check *check = wm_examine(examination, "gpus", wm_driver_load(), "no driver");
+    struct wm_check *check =
+        wm_checkup_begin(examination->checkup, "gpus", wm_driver_load(), "no driver");
     struct wm_problem problem = {0};
     int count = check->skipped ? 0 : wm_device_count(&problem);
     wm_check_take(check, &problem);
@@ -127,9 +128,9 @@ void wm_examine_versions(struct wm_examination *examination)
 {
     const struct wm_checkup *checkup = examination->checkup;
     const struct wm_cupti *cupti = examination->cupti;
-    struct wm_check *check =
-        wm_examine(examination, "versions", examination->cupti_has_names && checkup->device_count,
-                   checkup->device_count ? "no CUPTI" : "no GPU");
+    struct wm_check *check = wm_checkup_begin(examination->checkup, "versions",
+                                              examination->cupti_has_names && checkup->device_count,
+                                              checkup->device_count ? "no CUPTI" : "no GPU");
     for (size_t i = 0; i < checkup->device_count; i++) {
         const struct wm_device *device = &checkup->devices[i];
         struct wm_gpu_state *state = &examination->gpus[i];

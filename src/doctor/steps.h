@@ -38,8 +38,4 @@ void wm_examine_holders(struct wm_examination *examination);
 void wm_examine_platform(struct wm_examination *examination);
 void wm_examine_soc(struct wm_examination *examination);
 
-/* Adds a check, which is skipped with those words unless `possible`. */
-struct wm_check *wm_examine(struct wm_examination *examination, const char *name, bool possible,
-                            const char *otherwise);
-
 #endif

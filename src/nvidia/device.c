@@ -2,7 +2,6 @@
 
 #include "base/text.h"
 #include "nvidia/explain.h"
-#include "nvidia/host.h"
 
 static bool load_driver(struct wm_problem *error)
 {
@@ -60,12 +59,6 @@ bool wm_device_first(const struct wm_cupti *cupti, struct wm_device *device,
                      struct wm_problem *error)
 {
     return wm_device_count(error) && wm_device_describe(cupti, 0, device, error);
-}
-
-const struct wm_cupti *wm_device_find(struct wm_device *device, struct wm_problem *error)
-{
-    const struct wm_cupti *cupti = load_driver(error) ? wm_host_locate(error) : NULL;
-    return cupti && wm_device_first(cupti, device, error) ? cupti : NULL;
 }
 
 static void set_number(json_t *info, const char *key, long long value)

@@ -28,8 +28,6 @@ bool wm_device_describe(const struct wm_cupti *cupti, int ordinal, struct wm_dev
 /* Describes the first visible GPU. */
 bool wm_device_first(const struct wm_cupti *cupti, struct wm_device *device,
                      struct wm_problem *error);
-/* Finds CUPTI too. A machine with neither is told of the driver first. */
-const struct wm_cupti *wm_device_find(struct wm_device *device, struct wm_problem *error);
 
 /* A recording's info keys, as a new JSON object of strings: chip, device, compute_capability,
  * sm_count, sm_clock_hz, memory_clock_hz, memory_bus_bits and max_threads_per_sm. What is not known

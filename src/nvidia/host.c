@@ -1,19 +1,13 @@
 #include "nvidia/host.h"
 
-#include <dlfcn.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "nvidia/cupti_calls.h"
-#include "nvidia/driver.h"
 #include "nvidia/explain.h"
 #include "nvidia/locate.h"
 #include "nvidia/names.h"
 #include "nvidia/setup.h"
-
-/* With no driver, CUPTI 13.2 crashes and 13.5 fails, even in cuptiGetVersion. So they are known
- * by a function that 13.0 lacks. */
-#define MARK_OF_NEEDING_A_DRIVER "cuptiProfilerHostGetMetricsInSinglePassSet"
 
 struct wm_host {
     const struct wm_cupti *cupti;
@@ -35,13 +29,6 @@ static bool fail_without_driver(const struct wm_cupti *cupti, struct wm_problem 
 static const struct wm_names_api *names_api(const struct wm_cupti *cupti)
 {
     return cupti->has_host_api ? &wm_cupti_names : &wm_nvperf_names;
-}
-
-bool wm_host_answers(const struct wm_cupti *cupti)
-{
-    struct wm_fault ignored;
-    return !dlsym(cupti->library, MARK_OF_NEEDING_A_DRIVER) ||
-           (wm_driver_load() && wm_driver_initialize(&ignored));
 }
 
 bool wm_host_chips(const struct wm_cupti *cupti, struct wm_strings *chips, struct wm_problem *error)
