@@ -131,7 +131,7 @@ static void on_name(struct wm_ingest *ingest, bool is_range, const struct wm_nam
     else
         *WM_APPEND(ingest->kernels, ingest->kernel_count) =
             wm_roster_enter(ingest->run->roster, name, &answer);
-    if (!is_range || ingest->run->orders.work != WM_WORK_TRACE)
+    if (ingest->run->orders.work != WM_WORK_TRACE)
         wm_peer_answer(&ingest->peer, answer);
     free(name);
 }

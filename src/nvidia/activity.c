@@ -8,10 +8,12 @@
 #include "nvidia/subscription.h"
 
 #include <cupti.h>
+#include <stdatomic.h>
 
 enum {
     /* A buffer comes back only when all its work has ended, so a crash loses at most this much. */
-    BUFFER_SIZE = 1 << 17,
+    BUFFER_SIZE = 1 << 18,
+    SPARE_BUFFERS = 8,
     /* CUPTI 13.2 adds these. An older one refuses the kind. */
     KIND_CONTEXT_SWITCH = 57,
     SWITCH_STARTS = 1,
@@ -107,11 +109,34 @@ static void translate(const CUpti_Activity *record)
 #undef WORK
 }
 
+/* They are used again, so that a launch seldom meets a page fault or waits for zeroing. */
+static _Atomic(uint8_t *) spares[SPARE_BUFFERS];
+
 static void CUPTIAPI give_buffer(uint8_t **buffer, size_t *size, size_t *most_records)
 {
-    *buffer = malloc(BUFFER_SIZE);
+    *buffer = NULL;
+    for (size_t i = 0; !*buffer && i < SPARE_BUFFERS; i++)
+        *buffer = atomic_exchange(&spares[i], NULL);
+    if (!*buffer)
+        *buffer = calloc(1, BUFFER_SIZE);
     *size = *buffer ? BUFFER_SIZE : 0;
     *most_records = 0;
+}
+
+static void keep_buffer(uint8_t *buffer, size_t used)
+{
+    if (used)
+        memset(buffer, 0, used);
+    for (size_t i = 0; buffer && i < SPARE_BUFFERS; i++)
+        buffer = atomic_exchange(&spares[i], buffer);
+    free(buffer);
+}
+
+/* Where it is refused, CUPTI zeroes each buffer itself. */
+static void promise_zeroed_buffers(const struct wm_cupti *cupti, uint8_t zeroed)
+{
+    cupti->cuptiActivitySetAttribute(CUPTI_ACTIVITY_ATTR_ZEROED_OUT_ACTIVITY_BUFFER,
+                                     &(size_t){sizeof(zeroed)}, &zeroed);
 }
 
 static void CUPTIAPI take_buffer(CUcontext context, uint32_t stream, uint8_t *buffer, size_t size,
@@ -123,7 +148,7 @@ static void CUPTIAPI take_buffer(CUcontext context, uint32_t stream, uint8_t *bu
     while (used &&
            (result = traced->cuptiActivityGetNextRecord(buffer, used, &record)) == CUPTI_SUCCESS)
         translate(record);
-    free(buffer);
+    keep_buffer(buffer, used);
     size_t dropped = 0;
     struct wm_fault ignored;
     WM_CALL_PLAIN(traced, &ignored, cuptiActivityGetNumDroppedRecords, context, stream, &dropped);
@@ -138,7 +163,7 @@ bool wm_activity_start(const struct wm_cupti *cupti, const struct wm_activity_si
     if (!WM_CALL_PLAIN(cupti, fault, cuptiActivityRegisterCallbacks, give_buffer, take_buffer))
         return false;
     struct wm_fault ignored;
-
+    promise_zeroed_buffers(cupti, true);
     features->raw_clock = features->raw_clock && cupti->cuptiActivityEnableRawTimestamps &&
                           WM_CALL_PLAIN(cupti, &ignored, cuptiActivityEnableRawTimestamps, 1);
     has_raw_clock |= features->raw_clock;
@@ -192,6 +217,8 @@ void wm_activity_leave(const struct wm_cupti *cupti)
     if (has_raw_clock)
         WM_CALL_PLAIN(cupti, &ignored, cuptiActivityEnableRawTimestamps, 0);
     has_raw_clock = false;
+    if (traced)
+        promise_zeroed_buffers(cupti, false);
 }
 
 static bool puts_work(const char *call)

@@ -27,6 +27,7 @@
     X(cuptiEnableCallback)                                                                         \
     X(cuptiGetCallbackName)                                                                        \
     X(cuptiActivityRegisterCallbacks)                                                              \
+    X(cuptiActivitySetAttribute)                                                                   \
     X(cuptiActivityEnable)                                                                         \
     X(cuptiActivityDisable)                                                                        \
     X(cuptiActivityFlushAll)                                                                       \

@@ -135,7 +135,7 @@ struct wm_context_message {
 /* The tail is a kernel's symbol or an NVTX range's name, with a NUL. */
 struct wm_name_message {
     /* A kernel's traits, or a range's parent. Ranges count from 1, and 0 is none. The answer for
-     * a range is whether it is selected; WM_WORK_TRACE gives none. */
+     * a range is whether it is selected; WM_WORK_TRACE answers neither. */
     uint32_t detail;
 };
 

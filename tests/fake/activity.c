@@ -28,6 +28,7 @@ static CUpti_BuffersCallbackRequestFunc request_buffer;
 static CUpti_BuffersCallbackCompleteFunc complete_buffer;
 static atomic_bool enabled[KIND_CONTEXT_SWITCH + 1];
 static bool raw_clock;
+static bool wants_zeroes;
 static union record *records;
 static size_t record_count;
 
@@ -111,6 +112,13 @@ CUptiResult cuptiActivityEnableRawTimestamps(uint8_t enable)
     return CUPTI_SUCCESS;
 }
 
+CUptiResult cuptiActivitySetAttribute(CUpti_ActivityAttribute attr, size_t *valueSize, void *value)
+{
+    REQUIRE(attr == CUPTI_ACTIVITY_ATTR_ZEROED_OUT_ACTIVITY_BUFFER && *valueSize == 1);
+    wants_zeroes = *(uint8_t *)value;
+    return CUPTI_SUCCESS;
+}
+
 CUptiResult cuptiActivityEnable(CUpti_ActivityKind kind)
 {
     MAY_FAIL();
@@ -156,6 +164,7 @@ CUptiResult cuptiActivityFlushAll(uint32_t flag)
     for (size_t done = 0, size, most; done < count;) {
         uint8_t *buffer;
         request_buffer(&buffer, &size, &most);
+        REQUIRE(!wants_zeroes || (!*buffer && memcmp(buffer, buffer + 1, size - 1) == 0));
         size_t fitting =
             size / sizeof(*taken) < count - done ? size / sizeof(*taken) : count - done;
         memcpy(buffer, taken + done, fitting * sizeof(*taken));

@@ -16,7 +16,8 @@
 /* Counted in steps, so that the time a job spends suspended does not use it up. */
 enum {
     PATIENCE_STEPS = 1000,
-    STEP_MILLISECONDS = 10
+    STEP_MILLISECONDS = 10,
+    OUTBOX_SIZE = 1 << 21,
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -24,6 +25,14 @@ static atomic_bool is_open;
 static int line = -1;
 static struct wm_ring *ring;
 static uint32_t ordinal;
+
+/* Posted messages. One outbox fills while the other is written. Nothing waits under this lock. */
+static pthread_mutex_t outbox_lock = PTHREAD_MUTEX_INITIALIZER;
+static struct outbox {
+    size_t used;
+    uint8_t bytes[OUTBOX_SIZE];
+} outboxes[2];
+static size_t filling;
 
 void wm_channel_abandon(void)
 {
@@ -132,15 +141,28 @@ static void write_bytes(const void *bytes, size_t size)
     }
 }
 
+static void write_posted(void)
+{
+    if (!is_open)
+        return;
+    pthread_mutex_lock(&outbox_lock);
+    struct outbox *full = &outboxes[filling];
+    filling = !filling;
+    pthread_mutex_unlock(&outbox_lock);
+    write_bytes(full->bytes, full->used);
+    full->used = 0;
+}
+
 static void write_message(enum wm_message_type type, uint32_t context, const void *body,
                           size_t size, const void *tail, size_t tail_size)
 {
     struct wm_message header = {type, context, size + tail_size};
+    write_posted();
     write_bytes(&header, sizeof(header));
     write_bytes(body, size);
     write_bytes(tail, tail_size);
-    /* Launches and spans are read later, and so cost no system call. */
-    if (type != WM_MESSAGE_LAUNCH && type != WM_MESSAGE_SPAN)
+    /* Launches are read later, and so cost no system call. */
+    if (type != WM_MESSAGE_LAUNCH)
         ring_bell();
 }
 
@@ -149,6 +171,35 @@ void wm_channel_send(enum wm_message_type type, uint32_t context, const void *bo
 {
     pthread_mutex_lock(&lock);
     write_message(type, context, body, size, tail, tail_size);
+    pthread_mutex_unlock(&lock);
+}
+
+void wm_channel_post(enum wm_message_type type, const void *body, size_t size, const void *tail,
+                     size_t tail_size)
+{
+    if (!is_open)
+        return;
+    struct wm_message header = {type, WM_NO_CONTEXT, size + tail_size};
+    pthread_mutex_lock(&outbox_lock);
+    struct outbox *outbox = &outboxes[filling];
+    bool fits = sizeof(header) + header.size <= OUTBOX_SIZE - outbox->used;
+    if (fits) {
+        uint8_t *end = mempcpy(outbox->bytes + outbox->used, &header, sizeof(header));
+        if (size)
+            end = mempcpy(end, body, size);
+        if (tail_size)
+            memcpy(end, tail, tail_size);
+        outbox->used += sizeof(header) + header.size;
+    }
+    pthread_mutex_unlock(&outbox_lock);
+    if (!fits)
+        wm_channel_send(type, WM_NO_CONTEXT, body, size, tail, tail_size);
+}
+
+void wm_channel_send_posted(void)
+{
+    pthread_mutex_lock(&lock);
+    write_posted();
     pthread_mutex_unlock(&lock);
 }
 

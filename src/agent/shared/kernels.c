@@ -80,8 +80,10 @@ uint32_t wm_kernel_named(const char *name, uint32_t traits)
     pthread_mutex_lock(&lock);
     struct entry *entry = intern(&kernels, name, strlen(name));
     if (entry && !entry->announced) {
-        entry->facts.traits = traits;
-        announce(entry, &(struct wm_launch_call){.symbol = name});
+        wm_channel_send(WM_MESSAGE_KERNEL, WM_NO_CONTEXT, &(struct wm_name_message){traits},
+                        sizeof(struct wm_name_message), name, strlen(name) + 1);
+        entry->facts.id = announced_count++;
+        entry->announced = true;
     }
     uint32_t id = entry ? entry->facts.id : UINT32_MAX;
     pthread_mutex_unlock(&lock);

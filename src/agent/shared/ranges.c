@@ -158,7 +158,7 @@ static void announce(struct path *path)
         /* A trace holds every range, and the report chooses among them. */
         path->facts.selected = wm_orders()->work == WM_WORK_TRACE;
         if (path->facts.selected)
-            wm_channel_send(WM_MESSAGE_RANGE, WM_NO_CONTEXT, &range, sizeof(range), path->name,
+            wm_channel_post(WM_MESSAGE_RANGE, &range, sizeof(range), path->name,
                             strlen(path->name) + 1);
         else
             path->facts.selected = wm_channel_ask(WM_MESSAGE_RANGE, range, path->name);
@@ -166,7 +166,7 @@ static void announce(struct path *path)
     }
     static bool told;
     if (overflowed && !told)
-        wm_channel_send(WM_MESSAGE_TOO_MANY_RANGES, WM_NO_CONTEXT, NULL, 0, NULL, 0);
+        wm_channel_post(WM_MESSAGE_TOO_MANY_RANGES, NULL, 0, NULL, 0);
     told = overflowed;
 }
 
@@ -238,7 +238,7 @@ static void finish(const char *domain, uint64_t id)
             struct wm_span_message span = {0, range->thread, range->start, wm_real_time()};
             announce(range->path);
             span.range = range->path->facts.id;
-            wm_channel_send(WM_MESSAGE_SPAN, WM_NO_CONTEXT, &span, sizeof(span), NULL, 0);
+            wm_channel_post(WM_MESSAGE_SPAN, &span, sizeof(span), NULL, 0);
         }
         take_out(range);
         /* Other domains' ranges may outlast it, and are then no longer inside it. */

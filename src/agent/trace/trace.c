@@ -121,6 +121,7 @@ static void *flush_now_and_then(void *unused)
         struct wm_fault ignored;
         if (!over && running)
             wm_activity_flush(cupti, false, &ignored);
+        wm_channel_send_posted();
         /* With warpmeter gone, the program need not pay for a trace. */
         if (!over && !wm_channel_is_open())
             stop();
