@@ -6,6 +6,10 @@
 #include "base/strings.h"
 
 #define WM_DURATION_COUNTER "gpu__time_duration.sum"
+/* The duration is the first of these where that is counted. The second holds other contexts' turns.
+ */
+#define WM_OWN_TIME_COUNTER "gpu__time_duration_measured_user.sum"
+#define WM_WALL_TIME_COUNTER "gpu__time_duration_measured_wallclock.sum"
 #define WM_SAMPLING_PREFIX "pmsampling:"
 
 enum wm_mode {

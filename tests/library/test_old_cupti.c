@@ -82,7 +82,7 @@ static void test_stat_counts_in_batches(void **state)
     assert_int_equal(outcome->status, 0);
     json_t *copy = kernel_named(report_of(""), "copy");
     assert_value(copy, "dram_read_bytes", "measured", 7000);
-    assert_value(copy, "duration", "measured", 1007e-6);
+    assert_value(copy, "duration", "estimated", 1007e-6);
     /* A newer CUPTI has another formula, which the fake does not give 50 for. */
     assert_value(copy, "sm_active", "measured", 50);
 }

@@ -132,7 +132,7 @@ static void every_n_times_all_launches_and_counts_some(void **state)
     stat_of("-m " BYTES " --every 10 --batch 10", "launch k 4 1000 launch once 9 1");
     json_t *report = report_of("");
     json_t *kernel = kernel_named(report, "k");
-    assert_value(kernel, "duration", "measured", 1004e-6);
+    assert_value(kernel, "duration", "estimated", 1004e-6);
     assert_value(kernel, BYTES, "estimated", 4000);
     assert_float_equal(number_of(metric_of(kernel, BYTES), "coverage"), 0.1, 1e-6);
     assert_value(kernel_named(report, "once"), BYTES, "measured", 9);

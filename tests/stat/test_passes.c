@@ -9,7 +9,7 @@ static void a_kernel_launched_once_gets_every_metric(void **state)
     json_t *kernel = kernel_named(report_of(""), "once");
     assert_value(kernel, BYTES, "measured", 7);
     assert_value(kernel, ADDS, "measured", 7);
-    assert_value(kernel, HIT_RATE, "measured", 50);
+    assert_value(kernel, HIT_RATE, "estimated", 50);
 }
 
 static void later_launches_take_turns_and_are_scaled_by_shape(void **state)
@@ -70,7 +70,7 @@ static void rerun_runs_the_program_once_for_each_pass(void **state)
     assert_int_equal(number_of(kernel, "launches"), 200);
     assert_value(kernel, BYTES, "measured", 600);
     assert_value(kernel, ADDS, "measured", 600);
-    assert_value(kernel, HIT_RATE, "measured", 50);
+    assert_value(kernel, HIT_RATE, "estimated", 50);
 }
 
 static void reruns_that_differ_are_not_mixed(void **state)
@@ -82,7 +82,7 @@ static void reruns_that_differ_are_not_mixed(void **state)
     assert_contains(finding_of(report, "samples_lost"),
                     "repeating the launches of the previous run");
     assert_missing(kernel_named(report, "b"), HIT_RATE, "samples_lost");
-    assert_value(kernel_named(report, "b"), "duration", "measured", 1001e-9);
+    assert_value(kernel_named(report, "b"), "duration", "estimated", 1001e-9);
 }
 
 int main(void)

@@ -28,7 +28,7 @@ static void percentages_are_weighted_by_duration(void **state)
     (void)state;
     stat_of("-m " HIT_RATE, "launch k 0 1 grid 2 launch k 2000 1");
     run("sqlite3 warpmeter.db 'UPDATE launch_counters SET \"" HIT_RATE "\" = 10 WHERE launch = 1'");
-    assert_value(kernel_named(report_of(""), "k"), HIT_RATE, "measured", (10 + 3 * 50) / 4.0);
+    assert_value(kernel_named(report_of(""), "k"), HIT_RATE, "estimated", (10 + 3 * 50) / 4.0);
 }
 
 static void expressions_are_evaluated_over_stored_counters(void **state)

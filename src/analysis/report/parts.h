@@ -14,8 +14,6 @@ struct wm_cause {
 
 struct wm_row_column {
     struct wm_column column;
-    /* It changes with the time between a range's marks. */
-    bool timed;
     /* It uses a launch's share of the samples. */
     bool shared;
     /* By is_copy; see wm_report_applies. */
@@ -27,6 +25,7 @@ struct wm_report_parts {
     struct wm_launches launches;
     struct wm_audit *audit;
     struct wm_gauges *gauges;
+    struct wm_marks *marks;
     /* One for each of the rows' metrics. */
     struct wm_row_column *columns;
     /* For each of the rows' counters, why its samples are suspect, or NULL. */

@@ -6,11 +6,6 @@
 
 #include "base/units.h"
 
-static bool is_timed(const struct wm_counter *counter)
-{
-    return wm_nature_of(counter) != WM_NATURE_COUNT;
-}
-
 static void bind_columns(struct wm_report *report)
 {
     const struct wm_request *request = report->request;
@@ -22,7 +17,6 @@ static void bind_columns(struct wm_report *report)
         report->incomplete |= column->problem.reason != WM_OK;
         for (const size_t *input = column->inputs;
              column->input_count && input < column->inputs + column->input_count; input++) {
-            columns[i].timed |= is_timed(&request->counters[*input]);
             columns[i].shared |= *input >= report->recording->request.counter_count;
         }
     }
@@ -169,6 +163,7 @@ bool wm_report_open(struct wm_report *report, const struct wm_recording *recordi
                                  .parts = parts};
     bind_columns(report);
     parts->gauges = wm_gauges_open(recording, report->request);
+    parts->marks = wm_marks_open(report->request, wm_recording_info(recording, "neighbours"));
     wm_launches_open(&parts->launches, recording, report->request, options->only_ranges,
                      options->except_ranges);
     if (!(parts->audit = wm_audit_open(recording, error)) ||
@@ -203,6 +198,7 @@ void wm_report_close(struct wm_report *report)
     }
     wm_ranks_clear(&report->ranks);
     wm_gauges_close(parts->gauges);
+    wm_marks_close(parts->marks);
     wm_totals_clear(&report->totals);
     wm_launches_close(&parts->launches);
     if (parts->audit)

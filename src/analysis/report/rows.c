@@ -19,6 +19,7 @@ struct source {
     const double *numbers;
     const double *coverages;
     double blocks;
+    struct wm_marked marked;
 };
 
 struct visit {
@@ -121,11 +122,9 @@ static void judge(struct wm_report *report, size_t metric, const struct source *
         return;
     if (report->request->metrics[metric].proxy)
         value->remark = "taken from a proxy counter";
-    else if (column->timed && source->has_ranges)
-        value->remark =
-            "launched among graphs, so the time includes a few microseconds around each launch";
     else if (value->coverage < 1)
         value->remark = "scaled up from the launches that were counted";
+    wm_marks_judge(report->parts->marks, &column->column, source->numbers, source->marked, value);
 }
 
 /* An expression's percentage can be anything. */
@@ -244,7 +243,8 @@ static void visit_launch(void *argument, const struct wm_launch *launch, const d
     if (visit->rows == WM_ROWS_LAUNCHES || kernel->is_copy == (visit->rows == WM_ROWS_COPIES))
         visit_row(visit, &(struct source){kernel, launch, wm_repeats_of(launch), launch->finding,
                                           launch->method == WM_METHOD_RANGE && !kernel->is_graph,
-                                          blurs, values, NULL, wm_blocks_of(launch)});
+                                          blurs, values, NULL, wm_blocks_of(launch),
+                                          wm_marked_add((struct wm_marked){0}, launch)});
 }
 
 static void visit_groups(struct visit *visit, const struct wm_kernel_totals *groups, size_t count,
@@ -260,7 +260,7 @@ static void visit_groups(struct visit *visit, const struct wm_kernel_totals *gro
         }
         visit_row(visit, &(struct source){&names[group->kernel - 1], NULL, group->launches,
                                           group->finding, group->ranges > 0, group->blurs, numbers,
-                                          coverages, group->blocks});
+                                          coverages, group->blocks, group->marked});
     }
     free(numbers);
 }

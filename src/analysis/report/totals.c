@@ -50,6 +50,7 @@ static void add_to(const struct wm_totals *totals, struct wm_kernel_totals *kern
     kernel->launches += repeats;
     kernel->ranges += launch->method == WM_METHOD_RANGE &&
                       !totals->recording->kernels[launch->kernel - 1].is_graph;
+    kernel->marked = wm_marked_add(kernel->marked, launch);
     kernel->blurs |= blurs;
     kernel->blocks = fmax(kernel->blocks, wm_blocks_of(launch));
     stratum->launches += repeats;

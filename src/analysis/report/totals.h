@@ -4,6 +4,7 @@
 #define WM_ANALYSIS_REPORT_TOTALS_H
 
 #include "analysis/report/launches.h"
+#include "analysis/report/marks.h"
 
 struct wm_total {
     /* NaN where no launch has a value. */
@@ -18,6 +19,7 @@ struct wm_kernel_totals {
     uint64_t launches;
     /* The launches that were measured between marks of their own, beside graphs. */
     uint64_t ranges;
+    struct wm_marked marked;
     /* Why the first launch that lacks counters does, or 0. */
     int64_t finding;
     /* Those of all its launches. */
