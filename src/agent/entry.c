@@ -12,8 +12,8 @@
 #include "agent/trace/trace.h"
 #include "base/clock.h"
 #include "nvidia/driver.h"
-#include "nvidia/sharing.h"
 #include "nvidia/subscription.h"
+#include "nvidia/undocumented/sharing.h"
 
 static struct wm_hooks hooks = {
     .before_launch = wm_contexts_before_launch,

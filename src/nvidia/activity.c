@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/clock.h"
-#include "nvidia/cupti_calls.h"
+#include "nvidia/api/cupti_calls.h"
 #include "nvidia/subscription.h"
 
 #include <cupti.h>

@@ -1,4 +1,4 @@
-#include "nvidia/cupti_calls.h"
+#include "nvidia/cupti.h"
 
 #include <dlfcn.h>
 #include <fcntl.h>
@@ -9,8 +9,9 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "nvidia/api/cupti_calls.h"
 #include "nvidia/stray.h"
-#include "nvidia/trim.h"
+#include "nvidia/undocumented/trim.h"
 
 #include <cupti_driver_cbid.h>
 

@@ -1,6 +1,6 @@
 #include "nvidia/device_support.h"
 
-#include "nvidia/cupti_calls.h"
+#include "nvidia/api/cupti_calls.h"
 
 enum {
     /* CUPTI_PROFILER_PM_SAMPLING, which the first releases of 12.6 lack. */

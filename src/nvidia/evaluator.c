@@ -5,8 +5,8 @@
 #include <errno.h>
 #include <stdlib.h>
 
-#include "nvidia/cupti_calls.h"
-#include "nvidia/periodic.h"
+#include "nvidia/api/cupti_calls.h"
+#include "nvidia/undocumented/periodic.h"
 
 #define REQUEST_LAYOUT                                                                             \
     .metricEvalRequestStructSize = NVPW_MetricEvalRequest_STRUCT_SIZE,                             \

@@ -2,7 +2,7 @@
 
 #include <errno.h>
 
-#include "nvidia/cupti_calls.h"
+#include "nvidia/api/cupti_calls.h"
 #include "nvidia/driver.h"
 #include "nvidia/subscription.h"
 

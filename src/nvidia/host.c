@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "nvidia/cupti_calls.h"
+#include "nvidia/api/cupti_calls.h"
 #include "nvidia/explain.h"
 #include "nvidia/locate.h"
 #include "nvidia/names.h"

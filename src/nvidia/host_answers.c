@@ -2,7 +2,7 @@
 
 #include <dlfcn.h>
 
-#include "nvidia/cupti_calls.h"
+#include "nvidia/api/cupti_calls.h"
 #include "nvidia/driver.h"
 
 /* With no driver, CUPTI 13.2 crashes and 13.5 fails, even in cuptiGetVersion. So they are known

@@ -1,6 +1,6 @@
 #include "nvidia/names.h"
 
-#include "nvidia/cupti_calls.h"
+#include "nvidia/api/cupti_calls.h"
 
 /* A refusal is an answer here, not a fault. */
 #define ASK(cupti, name, params) WM_CALL(cupti, &(struct wm_fault){0}, name, params)

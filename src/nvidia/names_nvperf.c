@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "nvidia/cupti_calls.h"
+#include "nvidia/api/cupti_calls.h"
 #include "nvidia/evaluator.h"
 
 enum {

@@ -4,9 +4,10 @@
 #include <stdlib.h>
 
 #include "base/clock.h"
-#include "nvidia/cupti_calls.h"
+#include "nvidia/api/cupti_calls.h"
 #include "nvidia/evaluator.h"
-#include "nvidia/pm_image.h"
+#include "nvidia/setup.h"
+#include "nvidia/undocumented/pm_image.h"
 
 #include <cupti_pmsampling.h>
 

@@ -3,7 +3,7 @@
 #include <errno.h>
 #include <stdlib.h>
 
-#include "nvidia/cupti_calls.h"
+#include "nvidia/api/cupti_calls.h"
 #include "nvidia/evaluator.h"
 
 /* For the calls that need nothing but the configuration. */

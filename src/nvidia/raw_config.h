@@ -2,7 +2,8 @@
 #ifndef WM_NVIDIA_RAW_CONFIG_H
 #define WM_NVIDIA_RAW_CONFIG_H
 
-#include "nvidia/setup.h"
+#include "nvidia/api/bytes.h"
+#include "nvidia/cupti.h"
 
 /* Gives the passes, or 0 on failure. The caller frees the bytes either way. */
 size_t wm_raw_config(struct wm_bytes *config, const struct wm_cupti *cupti, const char *chip,

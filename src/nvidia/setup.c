@@ -3,17 +3,10 @@
 #include <errno.h>
 #include <stdlib.h>
 
-#include "nvidia/cupti_calls.h"
+#include "nvidia/api/cupti_calls.h"
 #include "nvidia/evaluator.h"
 #include "nvidia/raw_config.h"
-#include "nvidia/streaming.h"
-
-bool wm_bytes_allocate(struct wm_bytes *bytes, size_t size, struct wm_fault *fault)
-{
-    free(bytes->data);
-    *bytes = (struct wm_bytes){calloc(size + 1, 1), size};
-    return wm_succeeded(fault, "calloc", bytes->data ? 0 : ENOMEM);
-}
+#include "nvidia/undocumented/streaming.h"
 
 static bool build_config(struct wm_bytes *config, const struct wm_cupti *cupti, const char *chip,
                          CUpti_ProfilerType type, const char *const *names, size_t count,

@@ -2,15 +2,8 @@
 #ifndef WM_NVIDIA_SETUP_H
 #define WM_NVIDIA_SETUP_H
 
-#include <stddef.h>
-#include <stdint.h>
-
+#include "nvidia/api/bytes.h"
 #include "nvidia/cupti.h"
-
-struct wm_bytes {
-    uint8_t *data;
-    size_t size;
-};
 
 struct wm_setup {
     /* Programs the hardware. */
@@ -34,8 +27,5 @@ void wm_setup_clear(struct wm_setup *setup);
 /* Builds a configuration only to prove it. Gives its passes, or 0 if CUPTI refuses it. */
 size_t wm_setup_passes(const struct wm_cupti *cupti, const char *chip, bool sampling,
                        const char *const *names, size_t count);
-
-/* Replaces the bytes with `size` zeroes. */
-bool wm_bytes_allocate(struct wm_bytes *bytes, size_t size, struct wm_fault *fault);
 
 #endif

@@ -2,7 +2,7 @@
 
 #include <pthread.h>
 
-#include "nvidia/cupti_calls.h"
+#include "nvidia/api/cupti_calls.h"
 
 /* Callbacks never take it, as unsubscribing may wait for them. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;

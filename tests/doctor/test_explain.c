@@ -3,7 +3,7 @@
 
 #include "base/data.h"
 #include "base/strings.h"
-#include "nvidia/cupti_calls.h"
+#include "nvidia/api/cupti_calls.h"
 #include "nvidia/explain.h"
 
 /* With this export, the test program passes for CUPTI 13.2. */

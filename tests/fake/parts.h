@@ -7,7 +7,7 @@
 #include <stdlib.h>
 
 #include "fake/gpu.h"
-#include "nvidia/cupti_calls.h"
+#include "nvidia/api/cupti_calls.h"
 
 #include <cupti.h>
 

@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "nvidia/periodic.h"
+#include "nvidia/undocumented/periodic.h"
 
 #include <cupti_pmsampling.h>
 

@@ -3,7 +3,7 @@
 
 #include <dlfcn.h>
 
-#include "nvidia/cupti_calls.h"
+#include "nvidia/api/cupti_calls.h"
 #include "nvidia/host.h"
 #include "nvidia/locate.h"
 

@@ -1,7 +1,7 @@
 #include "support/test.h"
 
 #include "fake/cubin.h"
-#include "nvidia/cubin.h"
+#include "nvidia/undocumented/cubin.h"
 
 static char found[512];
 

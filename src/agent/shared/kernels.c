@@ -7,8 +7,8 @@
 
 #include "agent/shared/channel.h"
 #include "agent/shared/orders.h"
-#include "nvidia/cubin.h"
 #include "nvidia/driver.h"
+#include "nvidia/undocumented/cubin.h"
 
 /* Kernels go by symbol, since the driver reuses a function's address once it is unloaded. */
 struct entry {

@@ -2,11 +2,13 @@
  *
  * CUPTI's own image keeps each SM's count. That makes it 80 times as large as ours, and a sample
  * takes half as long again to decode and seven times as long to evaluate. */
-#ifndef WM_NVIDIA_PM_IMAGE_H
-#define WM_NVIDIA_PM_IMAGE_H
+#ifndef WM_NVIDIA_UNDOCUMENTED_PM_IMAGE_H
+#define WM_NVIDIA_UNDOCUMENTED_PM_IMAGE_H
 
-#include "nvidia/driver.h"
-#include "nvidia/setup.h"
+#include "nvidia/api/attributes.h"
+#include "nvidia/api/bytes.h"
+
+struct wm_cupti;
 
 /* NVPerf numbers every GPU and MIG instance of the machine, whichever of them CUDA shows. */
 bool wm_nvperf_device(const struct wm_cupti *cupti, const struct wm_gpu_attributes *gpu,

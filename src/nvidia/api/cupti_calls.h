@@ -1,6 +1,6 @@
 /* CUPTI's functions. For src/nvidia only, since it brings in NVIDIA's headers. */
-#ifndef WM_NVIDIA_CUPTI_CALLS_H
-#define WM_NVIDIA_CUPTI_CALLS_H
+#ifndef WM_NVIDIA_API_CUPTI_CALLS_H
+#define WM_NVIDIA_API_CUPTI_CALLS_H
 
 #include <dlfcn.h>
 #include <limits.h>
@@ -17,7 +17,7 @@
 #include <nvperf_host.h>
 #include <nvperf_target.h>
 
-#include "nvidia/cupti.h"
+#include "model/fault.h"
 
 #define WM_CUPTI_CALLS(X)                                                                          \
     X(cuptiGetVersion)                                                                             \

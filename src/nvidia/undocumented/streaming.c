@@ -1,8 +1,8 @@
-#include "nvidia/streaming.h"
+#include "nvidia/undocumented/streaming.h"
 
 #include <dlfcn.h>
 
-#include "nvidia/cupti_calls.h"
+#include "nvidia/api/cupti_calls.h"
 
 /* Every NVPerf 13 exports NVPW_RawCounterConfig_*, but only the headers of 13.0 declare it. */
 enum {

@@ -1,7 +1,7 @@
-#include "nvidia/sharing.h"
+#include "nvidia/undocumented/sharing.h"
 
-#include "nvidia/cupti_calls.h"
-#include "nvidia/redirect.h"
+#include "nvidia/api/cupti_calls.h"
+#include "nvidia/undocumented/redirect.h"
 
 /* warpmeter makes these calls through struct wm_cupti, whose pointers stay as they are. */
 #define CLAIMS(X)                                                                                  \

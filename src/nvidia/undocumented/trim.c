@@ -1,4 +1,4 @@
-#include "nvidia/trim.h"
+#include "nvidia/undocumented/trim.h"
 
 #include <dlfcn.h>
 #include <link.h>

@@ -3,10 +3,12 @@
  * An SM has counters of its own, which CUPTI uses first. It reads them by waiting for each launch
  * and then querying the registers, at 0.8 ms a launch. Most of the same signals can be routed to
  * the monitors that stream, at 0.05 ms. */
-#ifndef WM_NVIDIA_STREAMING_H
-#define WM_NVIDIA_STREAMING_H
+#ifndef WM_NVIDIA_UNDOCUMENTED_STREAMING_H
+#define WM_NVIDIA_UNDOCUMENTED_STREAMING_H
 
-#include "nvidia/setup.h"
+#include "nvidia/api/bytes.h"
+
+struct wm_cupti;
 
 /* False where a counter cannot stream, or NVPerf is older than CUDA 13's. The caller frees the
  * bytes either way. */

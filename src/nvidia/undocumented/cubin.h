@@ -1,6 +1,6 @@
 /* Reads a cubin's call graph. Uses only libc. */
-#ifndef WM_NVIDIA_CUBIN_H
-#define WM_NVIDIA_CUBIN_H
+#ifndef WM_NVIDIA_UNDOCUMENTED_CUBIN_H
+#define WM_NVIDIA_UNDOCUMENTED_CUBIN_H
 
 #include <stddef.h>
 

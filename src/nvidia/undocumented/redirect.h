@@ -1,6 +1,6 @@
 /* Puts another function in the place of one that a loaded library exports. Uses only libc. */
-#ifndef WM_NVIDIA_REDIRECT_H
-#define WM_NVIDIA_REDIRECT_H
+#ifndef WM_NVIDIA_UNDOCUMENTED_REDIRECT_H
+#define WM_NVIDIA_UNDOCUMENTED_REDIRECT_H
 
 #include <stdbool.h>
 #include <stddef.h>

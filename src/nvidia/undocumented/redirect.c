@@ -1,4 +1,4 @@
-#include "nvidia/redirect.h"
+#include "nvidia/undocumented/redirect.h"
 
 #include <dlfcn.h>
 #include <link.h>

@@ -1,4 +1,4 @@
-#include "nvidia/cubin.h"
+#include "nvidia/undocumented/cubin.h"
 
 #include <elf.h>
 #include <stdbool.h>

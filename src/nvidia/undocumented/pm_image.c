@@ -1,7 +1,7 @@
-#include "nvidia/pm_image.h"
+#include "nvidia/undocumented/pm_image.h"
 
-#include "nvidia/cupti_calls.h"
-#include "nvidia/periodic.h"
+#include "nvidia/api/cupti_calls.h"
+#include "nvidia/undocumented/periodic.h"
 
 enum {
     MOST_DEVICES = 64

@@ -1,7 +1,7 @@
 /* The parts of NVPerf's periodic sampler that we call. Each libnvperf_host exports them, but only
  * the Nsight Perf SDK's headers declare them. For src/nvidia and the fake GPU. */
-#ifndef WM_NVIDIA_PERIODIC_H
-#define WM_NVIDIA_PERIODIC_H
+#ifndef WM_NVIDIA_UNDOCUMENTED_PERIODIC_H
+#define WM_NVIDIA_UNDOCUMENTED_PERIODIC_H
 
 #include <stddef.h>
 #include <stdint.h>
