@@ -7,20 +7,35 @@
 #include "base/data.h"
 #include "base/sysroot.h"
 
+static const char *value_in(const struct wm_strings *environment, const char *name)
+{
+    size_t length = strlen(name);
+    for (size_t i = 0; length && i < environment->count; i++)
+        if (wm_starts_with(environment->items[i], name) && environment->items[i][length] == '=')
+            return environment->items[i] + length + 1;
+    return "";
+}
+
 /* -1 unless the variable holds a number that can be a rank or a size. */
 static long number_in(const struct wm_strings *environment, const char *name)
 {
-    size_t length = strlen(name);
-    for (size_t i = 0; length && i < environment->count; i++) {
-        const char *entry = environment->items[i];
-        if (!wm_starts_with(entry, name) || entry[length] != '=')
-            continue;
-        const char *digits = entry + length + 1;
-        char *end;
-        long number = strtol(digits, &end, 10);
-        return end > digits && !*end && number >= 0 && number <= WM_MAX_RANKS ? number : -1;
+    const char *digits = value_in(environment, name);
+    char *end;
+    long number = strtol(digits, &end, 10);
+    return end > digits && !*end && number >= 0 && number <= WM_MAX_RANKS ? number : -1;
+}
+
+static void name_job(struct wm_rank *rank, const struct wm_strings *environment, const char *cell)
+{
+    struct wm_strings variables = {0};
+    wm_strings_split(&variables, cell, " ");
+    for (size_t i = 0; i < variables.count; i++) {
+        const char *value = value_in(environment, variables.items[i]);
+        size_t length = strlen(rank->job);
+        snprintf(rank->job + length, sizeof(rank->job) - length, "%s%s",
+                 length && *value ? "." : "", value);
     }
-    return -1;
+    wm_strings_clear(&variables);
 }
 
 static struct wm_rank rank_in(const struct wm_strings *environment)
@@ -28,16 +43,20 @@ static struct wm_rank rank_in(const struct wm_strings *environment)
     struct wm_rank found = {0};
     gethostname(found.host, sizeof(found.host) - 1);
     const struct wm_table *table = wm_data(WM_DATA_LAUNCHERS);
+    /* A launcher may set the variables of several rows, and its size in only one. */
+    bool was_alone = false;
     for (size_t row = 0; !*found.variable && row < table->rows; row++) {
         const char *variable = wm_table_cell(table, row, "rank");
         long rank = number_in(environment, variable);
         long size = number_in(environment, wm_table_cell(table, row, "size"));
-        bool alone = size == 1 || (size < 1 && *wm_table_cell(table, row, "needs"));
+        bool alone = size == 1 || (size < 1 && (was_alone || *wm_table_cell(table, row, "needs")));
+        was_alone |= rank == 0 && size == 1;
         if (rank < 0 || (rank == 0 && alone))
             continue;
         snprintf(found.variable, sizeof(found.variable), "%s", variable);
         snprintf(found.rank, sizeof(found.rank), "%d", (int)rank);
         found.size = size > rank ? (unsigned long)size : 0;
+        name_job(&found, environment, wm_table_cell(table, row, "job"));
     }
     return found;
 }
@@ -71,10 +90,12 @@ struct wm_rank wm_rank_of_process(int pid)
     return *rank.variable ? rank : wm_own_rank();
 }
 
-static void note_size(struct wm_writer *writer, const struct wm_rank *rank)
+static void note_job(struct wm_writer *writer, const struct wm_rank *rank)
 {
     if (rank->size)
         wm_writer_set_info(writer, "ranks", "%lu", rank->size);
+    if (*rank->job)
+        wm_writer_set_info(writer, "job", "%s", rank->job);
 }
 
 int64_t wm_add_ranked_context(struct wm_writer *writer, const struct wm_context *context,
@@ -83,7 +104,7 @@ int64_t wm_add_ranked_context(struct wm_writer *writer, const struct wm_context 
     struct wm_context ranked = *context;
     ranked.rank = *rank->variable ? (char *)rank->rank : NULL;
     ranked.host = (char *)rank->host;
-    note_size(writer, rank);
+    note_job(writer, rank);
     return wm_writer_add_context(writer, &ranked);
 }
 
@@ -94,5 +115,5 @@ void wm_note_own_rank(struct wm_writer *writer)
         return;
     wm_writer_set_info(writer, "rank", "%s", own.rank);
     wm_writer_set_info(writer, "host", "%s", own.host);
-    note_size(writer, &own);
+    note_job(writer, &own);
 }

@@ -14,6 +14,8 @@ struct wm_rank {
     char rank[16];
     /* The job's ranks, or 0 where the launcher does not say. */
     unsigned long size;
+    /* What the launcher calls the job, or "". */
+    char job[96];
     char host[256];
 };
 

@@ -1,5 +1,7 @@
 #include "compare/sketch.h"
 
+#include "analysis/diff/diff_parts.h"
+
 #define COUNTERS TIME " " BYTES " " HIT_RATE
 #define DURATION "kernels/0/metrics/duration/"
 
@@ -218,6 +220,95 @@ static void wrong_use_is_refused(void **state)
     assert_contains(outcome->err, "gone.db");
 }
 
+static void warmed_up(const char *path, int slow, double first, int count, double later)
+{
+    begin(path, "", TIME);
+    launches("k", 1, slow, first);
+    for (int i = 0; i < count; i++)
+        launches("k", 1, 1, later * (1 + i % 3 / 100.0));
+    end();
+}
+
+static void outliers_hide_no_change(void **state)
+{
+    (void)state;
+    static const struct {
+        int slow, count;
+        double first[2];
+    } runs[] = {{1, 99, {50, 50}}, {1, 99, {1e6, 1e6}},  {1, 99, {900, 50}},
+                {1, 3, {50, 50}},  {12, 87, {400, 400}}, {1, 999, {5e3, 5e3}}};
+    for (size_t i = 0; i < WM_COUNT_OF(runs); i++) {
+        warmed_up("old.db", runs[i].slow, runs[i].first[0], runs[i].count, 1);
+        warmed_up("new.db", runs[i].slow, runs[i].first[1], runs[i].count, 2);
+        json_t *result = diff("--fail-above 5%", 3);
+        assert_text(result, DURATION "judgement", "worse");
+        assert_number(result, DURATION "typical_change", 100);
+        assert_true(number_of(at(result, DURATION "old"), "spread") < 0.02);
+    }
+    assert_contains(run("warpmeter diff old.db new.db")->out, "+100.0% without the outlying");
+
+    /* One stray launch is noise, and many are a change. */
+    warmed_up("old.db", 0, 0, 99, 1);
+    warmed_up("new.db", 1, 50, 99, 1);
+    assert_text(diff("--fail-above 5%", 0), DURATION "judgement", "noise");
+    warmed_up("new.db", 15, 50, 99, 1);
+    diff("--fail-above 5%", 3);
+}
+
+static void time_in_a_new_shape_counts(void **state)
+{
+    (void)state;
+    static const struct {
+        int went, came, status;
+        double seconds;
+    } runs[] = {{0, 5, 3, 90}, {1, 400, 3, 0.5}, {0, 5, 0, 0.01}, {1, 2, 0, 0.5}};
+    for (size_t i = 0; i < WM_COUNT_OF(runs); i++) {
+        begin("old.db", "", TIME);
+        launches("k", 1, 10, 1);
+        launches("k", 3, runs[i].went, 1);
+        end();
+        begin("new.db", "", TIME);
+        launches("k", 1, 10, 1);
+        launches("k", 2, runs[i].came, runs[i].seconds);
+        end();
+        assert_text(diff("--fail-above 5%", runs[i].status), DURATION "judgement", "same");
+    }
+}
+
+static void a_symptom_is_neither_better_nor_worse(void **state)
+{
+    (void)state;
+    one_kernel("old.db", 3, 1, 100, 40);
+    one_kernel("new.db", 3, 3, 100, 80);
+    assert_text(diff("", 0), "kernels/0/metrics/" HIT_RATE "/judgement", "changed");
+    assert_text(diff("-m l2_hit_rate", 0), "kernels/0/metrics/l2_hit_rate/judgement", "changed");
+    one_kernel("new.db", 3, 0.5, 100, 20);
+    assert_text(diff("", 0), "kernels/0/metrics/" HIT_RATE "/judgement", "changed");
+    diff("-m l2_hit_rate --fail-above 5%", 3);
+    one_kernel("new.db", 3, 1, 100, 80);
+    assert_text(diff("", 0), "kernels/0/metrics/" HIT_RATE "/judgement", "better");
+}
+
+static void a_solved_values_interval_counts_as_noise(void **state)
+{
+    (void)state;
+    static const struct wm_diff_metric bytes = {.better = WM_BETTER_LOWER};
+    for (int reach = 2; reach <= 20; reach *= 10) {
+        struct wm_change change = {.metric = &bytes};
+        for (enum wm_age age = WM_OLD; age < WM_AGE_COUNT; age++) {
+            double number = 100 + 10 * age;
+            change.readings[age] = (struct wm_reading){.value = {.state = WM_ESTIMATED,
+                                                                 .number = number,
+                                                                 .has_interval = true,
+                                                                 .low = number - reach,
+                                                                 .high = number + reach},
+                                                       .all = {number, age ? 1 : NAN, 1e6}};
+        }
+        wm_judge_change(&change, NAN);
+        assert_int_equal(change.judgement, reach == 2 ? WM_WORSE : WM_NOISE);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -233,6 +324,10 @@ int main(void)
         cmocka_unit_test(portable_names_compare_across_tools),
         cmocka_unit_test(series_are_compared),
         cmocka_unit_test(wrong_use_is_refused),
+        cmocka_unit_test(outliers_hide_no_change),
+        cmocka_unit_test(time_in_a_new_shape_counts),
+        cmocka_unit_test(a_symptom_is_neither_better_nor_worse),
+        cmocka_unit_test(a_solved_values_interval_counts_as_noise),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

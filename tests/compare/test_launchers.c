@@ -75,6 +75,7 @@ static void each_launchers_variables_name_the_file(void **state)
         /* A batch script, a job of one, and a variable that is not a launcher's. */
         {"SLURM_PROCID=0 SLURM_NTASKS=4", "x.db", "x.db"},
         {"RANK=0 WORLD_SIZE=1", "x-%r-100%.%%h", "x-0-100%.%h"},
+        {"OMPI_COMM_WORLD_RANK=0 OMPI_COMM_WORLD_SIZE=1 PMIX_RANK=0", "x.db", "x.db"},
         {"RANK=../up", "x.db", "x.db"},
     };
     for (size_t i = 0; i < WM_COUNT_OF(cases); i++) {

@@ -163,6 +163,36 @@ static void many_ranks_need_few_open_files(void **state)
     assert_contains(run("warpmeter report many/*.db")->out, "the slowest 16 of 200 ranks");
 }
 
+static void ranks_of_an_earlier_job_are_named(void **state)
+{
+    (void)state;
+    static const char *const pairs[][3] = {
+        {"ranks=2", "ranks=4", "the number of ranks"},
+        {"ranks=2 job=8", "ranks=2 job=7", "name for the job"},
+        {"ranks=2 command=new", "ranks=2 command=old", "the command"},
+        {"ranks=2 started=2026-01-02T00:00:00Z", "ranks=2 started=2026-01-01T23:00:00Z",
+         "the time"},
+        {"ranks=2 command=app0 started=2026-01-02T00:00:09Z",
+         "ranks=2 command=app1 started=2026-01-01T23:59:50Z", NULL},
+        {"ranks=2 job=7 command=server", "ranks=2 job=7 command=worker", NULL},
+    };
+    for (size_t i = 0; i < WM_COUNT_OF(pairs); i++) {
+        for (int rank = 0; rank < 2; rank++) {
+            begin(rank ? "r1.db" : "r0.db", pairs[i][rank], TIME);
+            as_rank(rank ? "1" : "0", "a");
+            launches("k", 1, 1, 1);
+            end();
+        }
+        const struct outcome *outcome = run("warpmeter report r0.db r1.db --strict --json");
+        assert_int_equal(outcome->status, pairs[i][2] ? 3 : 0);
+        if (!pairs[i][2])
+            continue;
+        const char *message = text_of(at(outcome->json, "findings/0"), "message");
+        assert_contains(message, pairs[i][2]);
+        assert_contains(message, "same job as r1.db");
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -175,6 +205,7 @@ int main(void)
         cmocka_unit_test(samples_stay_with_their_own_files_launches),
         cmocka_unit_test(files_may_have_thousands_of_counters),
         cmocka_unit_test_setup(many_ranks_need_few_open_files, four_ranks),
+        cmocka_unit_test_setup(ranks_of_an_earlier_job_are_named, four_ranks),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

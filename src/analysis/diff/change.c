@@ -25,7 +25,9 @@ struct wm_reading wm_absent_reading(void)
 {
     static const struct wm_problem absent = {.reason = WM_NOT_COLLECTED,
                                              .message = "the file does not have it"};
-    return (struct wm_reading){{.state = WM_MISSING, .problem = &absent}, NAN, 0};
+    return (struct wm_reading){.value = {.state = WM_MISSING, .problem = &absent},
+                               .all.spread = NAN,
+                               .typical.spread = NAN};
 }
 
 /* Tools have different words for counted things, but not for these. */

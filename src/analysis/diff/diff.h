@@ -33,12 +33,21 @@ struct wm_diff_metric {
     struct wm_problem mismatch;
 };
 
-struct wm_reading {
-    struct wm_value value;
+struct wm_estimate {
+    double mean;
     /* The standard deviation between like launches, or between samples, or NaN. */
     double spread;
-    /* The launches or samples that have a value. */
+    /* The launches or samples that it rests on. */
     double observations;
+};
+
+struct wm_reading {
+    struct wm_value value;
+    /* The first has the value's number. The second leaves out the launches that lie far from the
+     * rest, such as a slow first one. */
+    struct wm_estimate all;
+    struct wm_estimate typical;
+    bool has_outliers;
 };
 
 enum wm_judgement {
@@ -57,6 +66,10 @@ struct wm_change {
     struct wm_reading readings[WM_AGE_COUNT];
     /* As a share of the old value: NaN where not compared, and infinite from zero. */
     double share;
+    /* The same between the typical launches, where a side has others too. Else NaN. */
+    double typical_share;
+    /* The judgement rests on typical_share. */
+    bool by_typical;
     enum wm_judgement judgement;
     bool fails_gate;
 };
@@ -67,6 +80,8 @@ struct wm_pair {
     uint64_t launches[WM_AGE_COUNT];
     /* Of all its launches, or NaN. */
     double seconds[WM_AGE_COUNT];
+    /* The part of that in grids and blocks that are left out, since the other side lacks them. */
+    double unshared_seconds[WM_AGE_COUNT];
     /* How its launches' shapes were allowed for, or NULL. A constant. */
     const char *remark;
     /* One for each of the diff's metrics. */

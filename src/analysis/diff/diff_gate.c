@@ -1,4 +1,4 @@
-/* Judges each change, and decides the gate. */
+/* Decides the gate. */
 #include "analysis/diff/diff_parts.h"
 
 #include <math.h>
@@ -10,57 +10,19 @@
 #include "catalog/metrics.h"
 #include "model/wording.h"
 
-/* A difference of fewer standard errors is noise. */
-#define ERRORS 2.0
-/* Smaller shares are no change, unless the gate is tighter. */
-#define NEGLIGIBLE 0.005
-#define ROUNDING 1e-9
-
 enum {
     WIDEST_NAME = 48
 };
-
-/* A side without a spread of its own is taken to have the other's. */
-static double standard_error(const struct wm_reading readings[WM_AGE_COUNT])
-{
-    double variance = 0;
-    for (enum wm_age age = WM_OLD; age < WM_AGE_COUNT; age++) {
-        double spread = readings[isnan(readings[age].spread) ? !age : age].spread;
-        variance += spread * spread / fmax(1, readings[age].observations);
-    }
-    return sqrt(variance);
-}
-
-static enum wm_judgement direction_of(const struct wm_change *change)
-{
-    if (change->metric->better == WM_BETTER_EITHER)
-        return WM_CHANGED;
-    return (change->share > 0) == (change->metric->better == WM_BETTER_HIGHER) ? WM_BETTER
-                                                                               : WM_WORSE;
-}
-
-static void judge(struct wm_change *change, double limit)
-{
-    const struct wm_value *before = &change->readings[WM_OLD].value;
-    const struct wm_value *after = &change->readings[WM_NEW].value;
-    change->share = NAN;
-    if (!wm_has_number(before->state) || !wm_has_number(after->state) ||
-        change->metric->mismatch.reason)
-        return;
-    double difference = after->number - before->number;
-    change->share = difference == 0 ? 0 : difference / fabs(before->number);
-    if (fabs(change->share) < fmin(NEGLIGIBLE, limit + ROUNDING))
-        change->judgement = WM_SAME;
-    else if (fabs(difference) < ERRORS * standard_error(change->readings))
-        change->judgement = WM_NOISE;
-    else
-        change->judgement = direction_of(change);
-}
 
 /* A ratio has no value where nothing happened, which is no loss of data. */
 static bool is_lost(const struct wm_value *value)
 {
     return !wm_has_number(value->state) && value->problem->reason != WM_DIVISION_BY_ZERO;
+}
+
+static bool is_unresolved(const struct wm_value *value)
+{
+    return value->state == WM_MISSING && value->problem->reason == WM_UNRESOLVED;
 }
 
 static void check_uncompared(struct wm_gate *gate, struct wm_change *change, const char *subject)
@@ -71,6 +33,9 @@ static void check_uncompared(struct wm_gate *gate, struct wm_change *change, con
     bool has_one = wm_has_number(before->state) || wm_has_number(after->state);
     bool lost_one = is_lost(before) || is_lost(after);
     bool is_suspect = before->state == WM_SUSPECT || after->state == WM_SUSPECT;
+    /* Which short kernels the samples can tell apart varies between runs. */
+    if (!metric->gated && !is_suspect && (is_unresolved(before) || is_unresolved(after)))
+        return;
     change->fails_gate = metric->gated ? has_one || lost_one : is_suspect || (has_one && lost_one);
     if (!change->fails_gate)
         return;
@@ -92,14 +57,17 @@ static void check(struct wm_diff *diff, struct wm_change *change, const char *ke
     if (change->judgement == WM_NOT_COMPARED && (metric->gated || !wm_diff_has_list(diff))) {
         check_uncompared(gate, change, subject);
     } else if (metric->gated) {
-        bool is_over = fabs(change->share) > diff->options.limit + ROUNDING &&
-                       direction_of(change) != WM_BETTER;
+        double moved = change->by_typical ? change->typical_share : change->share;
+        bool is_over = fabs(moved) > diff->options.limit + WM_ROUNDING &&
+                       wm_direction_of_share(metric, moved) != WM_BETTER;
         gate->compared++;
         gate->excused += is_over && change->judgement == WM_NOISE;
         change->fails_gate = is_over && change->judgement != WM_NOISE;
-        char *share = wm_format_change(change->share);
+        char *share = wm_format_change(moved);
         if (change->fails_gate)
-            wm_strings_take(&gate->worse, wm_format("%s: %s", subject, share));
+            wm_strings_take(&gate->worse,
+                            wm_format("%s: %s%s", subject, share,
+                                      change->by_typical ? " without the outlying launches" : ""));
         free(share);
     }
     free(subject);
@@ -137,14 +105,19 @@ static bool choose_gated(struct wm_diff *diff)
     return gates_time;
 }
 
-/* Times are taken against the kernels in both, so that a longer run does not count. */
+/* Times are taken against the kernels and shapes in both, so that a longer run does not count. */
 static void check_newcomers(struct wm_diff *diff)
 {
     double shared[WM_AGE_COUNT] = {0}, alone[WM_AGE_COUNT] = {0};
     for (const struct wm_pair *pair = diff->pairs; pair < diff->pairs + diff->pair_count; pair++) {
-        for (enum wm_age age = WM_OLD; age < WM_AGE_COUNT; age++)
-            if (pair->kernels[age] && !pair->kernels[age]->is_copy)
-                (wm_is_matched(pair) ? shared : alone)[age] += fmax(0, pair->seconds[age]);
+        for (enum wm_age age = WM_OLD; age < WM_AGE_COUNT; age++) {
+            if (!pair->kernels[age] || pair->kernels[age]->is_copy)
+                continue;
+            double seconds = fmax(0, pair->seconds[age]);
+            double unshared = wm_is_matched(pair) ? pair->unshared_seconds[age] : seconds;
+            alone[age] += unshared;
+            shared[age] += seconds - unshared;
+        }
         if (pair->kernels[WM_OLD] || !isnan(pair->seconds[WM_NEW]))
             continue;
         char *name = wm_kernel_short_name(wm_pair_kernel(pair)->name, WIDEST_NAME);
@@ -152,10 +125,11 @@ static void check_newcomers(struct wm_diff *diff)
         free(name);
     }
     double growth = (1 + alone[WM_NEW] / shared[WM_NEW]) / (1 + alone[WM_OLD] / shared[WM_OLD]) - 1;
-    if (isfinite(growth) && growth > diff->options.limit + ROUNDING)
-        wm_strings_take(&diff->gate.worse,
-                        wm_format("the kernels that came add %s to the time, less those that went",
-                                  wm_format_quantity(100 * growth, "%").text));
+    if (isfinite(growth) && growth > diff->options.limit + WM_ROUNDING)
+        wm_strings_take(
+            &diff->gate.worse,
+            wm_format("the kernels and shapes that came add %s to the time, less those that went",
+                      wm_format_quantity(100 * growth, "%").text));
 }
 
 static void check_recording(struct wm_gate *gate, const struct wm_recording *recording)
@@ -180,10 +154,11 @@ static void decide_pair(struct wm_diff *diff, struct wm_pair *pair)
     char *name = wm_kernel_short_name(kernel->name, WIDEST_NAME);
     for (struct wm_change *change = pair->changes; change < pair->changes + diff->metric_count;
          change++) {
-        judge(change, diff->options.limit);
+        wm_judge_change(change, diff->options.limit);
         if (wm_has_gate(diff) && wm_is_matched(pair) && wm_change_applies(pair, change))
             check(diff, change, name);
     }
+    wm_discount_symptoms(diff, pair);
     free(name);
 }
 
@@ -193,7 +168,7 @@ void wm_diff_decide(struct wm_diff *diff)
     for (size_t i = 0; i < diff->pair_count; i++)
         decide_pair(diff, &diff->pairs[i]);
     for (size_t i = 0; i < diff->series_count; i++) {
-        judge(&diff->series[i], diff->options.limit);
+        wm_judge_change(&diff->series[i], diff->options.limit);
         if (wm_has_gate(diff))
             check(diff, &diff->series[i], NULL);
     }

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <uthash.h>
 
-#include "analysis/diff/moments.h"
+#include "analysis/diff/tally.h"
 #include "analysis/names/match.h"
 
 /* Bounds memory. A kernel's further shapes share one stratum. */
@@ -17,8 +17,9 @@ struct stratum {
     UT_hash_handle hh;
     struct wm_shape shape;
     uint64_t launches;
+    double seconds;
     /* One for each of the diff's metrics. */
-    struct wm_moments moments[];
+    struct wm_launch_tally tallies[];
 };
 
 struct profile {
@@ -41,14 +42,30 @@ static struct profile *profile_of(const struct side *side, const struct wm_kerne
     return &side->profiles[kernel - side->diff->reports[side->age].recording->kernels];
 }
 
+static void scale_value(struct wm_value *value, double number)
+{
+    double factor = value->number != 0 ? number / value->number : 1;
+    value->low *= factor;
+    value->high *= factor;
+    value->number = number;
+}
+
+static double seconds_of(const struct side *side, const struct wm_row *row)
+{
+    const struct wm_totals *totals = &side->diff->reports[side->age].totals;
+    return row->time_share * (totals->seconds + totals->copy_seconds);
+}
+
 static struct wm_value value_for_one(const struct side *side, const struct wm_row *row,
                                      const struct wm_diff_metric *metric)
 {
     if (metric->index[side->age] < 0)
         return wm_absent_reading().value;
     struct wm_value value = row->values[metric->index[side->age]];
-    if (metric->is_count)
-        value.number /= (double)row->launches;
+    double launches = metric->is_count ? (double)row->launches : 1;
+    value.number /= launches;
+    value.low /= launches;
+    value.high /= launches;
     return value;
 }
 
@@ -56,11 +73,9 @@ static void add_kernel(void *argument, const struct wm_row *row)
 {
     struct side *side = argument;
     const struct wm_diff *diff = side->diff;
-    const struct wm_totals *totals = &diff->reports[side->age].totals;
     struct profile *profile = profile_of(side, row->kernel);
-    *profile =
-        (struct profile){row->launches, row->time_share * (totals->seconds + totals->copy_seconds),
-                         wm_alloc(diff->metric_count, sizeof(*profile->values)), NULL};
+    *profile = (struct profile){row->launches, seconds_of(side, row),
+                                wm_alloc(diff->metric_count, sizeof(*profile->values)), NULL};
     for (size_t i = 0; i < diff->metric_count; i++)
         profile->values[i] = value_for_one(side, row, &diff->metrics[i]);
     side->candidates->kernels[side->candidates->count++] = row->kernel;
@@ -85,30 +100,75 @@ static void add_launch(void *argument, const struct wm_row *row)
         shape = (struct wm_shape){0};
     struct stratum *stratum = find_stratum(profile, &shape);
     if (!stratum) {
-        stratum = wm_alloc(1, sizeof(*stratum) + diff->metric_count * sizeof(struct wm_moments));
+        stratum = wm_alloc(1, sizeof(*stratum) + diff->metric_count * sizeof(*stratum->tallies));
         stratum->shape = shape;
         HASH_ADD(hh, profile->strata, shape, sizeof(shape), stratum);
     }
     stratum->launches += row->launches;
+    stratum->seconds += fmax(0, seconds_of(side, row));
     for (size_t i = 0; i < diff->metric_count; i++) {
         struct wm_value value = value_for_one(side, row, &diff->metrics[i]);
         if (wm_has_number(value.state))
-            wm_moments_add(&stratum->moments[i], value.number);
+            wm_launch_tally_add(&stratum->tallies[i], value.number);
     }
+}
+
+/* Strata, each with a weight. Starts zeroed. */
+struct mixture {
+    double sum;
+    double weights;
+    double observations;
+    double squares;
+    double freedom;
+};
+
+static void mix_in(struct mixture *mixture, const struct wm_moments *moments, double weight)
+{
+    if (!moments->count)
+        return;
+    mixture->sum += weight * moments->mean;
+    mixture->weights += weight;
+    mixture->observations += moments->count;
+    mixture->squares += moments->squares;
+    mixture->freedom += moments->count - 1;
+}
+
+static struct wm_estimate estimate_of(const struct mixture *mixture)
+{
+    return (struct wm_estimate){mixture->sum / mixture->weights,
+                                mixture->freedom > 0 ? sqrt(mixture->squares / mixture->freedom)
+                                                     : NAN,
+                                mixture->observations};
+}
+
+/* Over the shapes that both profiles have, in the proportions of `mix`. */
+static struct wm_reading reading_over(const struct profile *profile, const struct profile *other,
+                                      const struct profile *mix, size_t metric)
+{
+    struct wm_reading reading = wm_absent_reading();
+    reading.value = profile->values[metric];
+    if (!wm_has_number(reading.value.state))
+        return reading;
+    struct mixture all = {0}, typical = {0};
+    for (const struct stratum *each = profile->strata; each; each = each->hh.next) {
+        if (!find_stratum(other, &each->shape))
+            continue;
+        const struct wm_launch_tally *tally = &each->tallies[metric];
+        struct wm_moments bulk = wm_launch_tally_typical(tally);
+        double weight = (double)find_stratum(mix, &each->shape)->launches;
+        mix_in(&all, &tally->all, weight);
+        mix_in(&typical, &bulk, weight);
+        reading.has_outliers |= bulk.count != tally->all.count;
+    }
+    reading.all = estimate_of(&all);
+    reading.typical = estimate_of(&typical);
+    return reading;
 }
 
 static struct wm_reading reading_of(const struct profile *profile, size_t metric)
 {
-    struct wm_reading reading = {.value = profile->values[metric]};
-    double squares = 0, freedom = 0;
-    for (const struct stratum *each = profile->strata; each; each = each->hh.next) {
-        const struct wm_moments *moments = &each->moments[metric];
-        reading.observations += moments->count;
-        squares += moments->squares;
-        freedom += fmax(0, moments->count - 1);
-    }
-    reading.spread =
-        freedom > 0 && wm_has_number(reading.value.state) ? sqrt(squares / freedom) : NAN;
+    struct wm_reading reading = reading_over(profile, profile, profile, metric);
+    reading.all.mean = reading.value.number;
     return reading;
 }
 
@@ -116,20 +176,26 @@ static struct wm_reading reading_of(const struct profile *profile, size_t metric
 static void reweigh(struct wm_change *change, const struct profile *const profiles[WM_AGE_COUNT],
                     size_t metric)
 {
-    double sums[WM_AGE_COUNT] = {0}, weights = 0;
     for (const struct stratum *old = profiles[WM_OLD]->strata; old; old = old->hh.next) {
         const struct stratum *twin = find_stratum(profiles[WM_NEW], &old->shape);
-        if (!twin)
-            continue;
-        if (!old->moments[metric].count || !twin->moments[metric].count)
+        if (twin && (!old->tallies[metric].all.count || !twin->tallies[metric].all.count))
             return;
-        weights += (double)old->launches;
-        sums[WM_OLD] += (double)old->launches * old->moments[metric].mean;
-        sums[WM_NEW] += (double)old->launches * twin->moments[metric].mean;
     }
-    for (enum wm_age age = WM_OLD; age < WM_AGE_COUNT; age++)
-        if (wm_has_number(change->readings[age].value.state))
-            change->readings[age].value.number = sums[age] / weights;
+    for (enum wm_age age = WM_OLD; age < WM_AGE_COUNT; age++) {
+        struct wm_reading *reading = &change->readings[age];
+        *reading = reading_over(profiles[age], profiles[!age], profiles[WM_OLD], metric);
+        if (wm_has_number(reading->value.state))
+            scale_value(&reading->value, reading->all.mean);
+    }
+}
+
+static double unshared_seconds(const struct profile *profile, const struct profile *other)
+{
+    double seconds = 0;
+    for (const struct stratum *each = profile->strata; each; each = each->hh.next)
+        if (!find_stratum(other, &each->shape))
+            seconds += each->seconds;
+    return seconds;
 }
 
 static bool has_shapes(const struct profile *profile)
@@ -152,16 +218,17 @@ static void allow_for_shapes(const struct wm_diff *diff, struct wm_pair *pair,
     }
     if (same_mix || !has_shapes(before) || !has_shapes(after))
         return;
-    bool has_all_old = shared == HASH_COUNT(before->strata);
-    bool has_all_new = shared == HASH_COUNT(after->strata);
+    bool shares_all = shared == HASH_COUNT(before->strata) && shared == HASH_COUNT(after->strata);
     /* With as many launches as before, a shape on one side only is a retuned launch. */
-    bool has_extra = has_all_old != has_all_new && before->launches != after->launches;
-    if (!has_extra && !(has_all_old && has_all_new)) {
+    bool has_extra = shared && !shares_all && before->launches != after->launches;
+    if (!has_extra && !shares_all) {
         pair->remark = "its grids or blocks differ";
         return;
     }
     pair->remark = has_extra ? "compared on the grids and blocks that both have"
                              : "compared in the old mix of grids and blocks";
+    for (enum wm_age age = WM_OLD; age < WM_AGE_COUNT; age++)
+        pair->unshared_seconds[age] = unshared_seconds(profiles[age], profiles[!age]);
     for (size_t i = 0; i < diff->metric_count; i++)
         reweigh(&pair->changes[i], profiles, i);
 }
@@ -211,6 +278,8 @@ static void clear_side(struct side *side)
         HASH_CLEAR(hh, side->profiles[i].strata);
         for (struct stratum *next; stratum; stratum = next) {
             next = stratum->hh.next;
+            for (size_t metric = 0; metric < side->diff->metric_count; metric++)
+                wm_launch_tally_clear(&stratum->tallies[metric]);
             free(stratum);
         }
         free(side->profiles[i].values);

@@ -81,11 +81,13 @@ static struct wm_reading reading_of(const struct pool *pool, bool is_count)
 {
     if (!pool->timelines)
         return wm_absent_reading();
-    struct wm_reading reading = {pool->value, NAN, pool->samples.count};
+    struct wm_reading reading = {.value = pool->value};
     reading.value.number =
         is_count && !pool->of_launches ? pool->sum : pool->sum / (double)pool->timelines;
+    reading.all = (struct wm_estimate){reading.value.number, NAN, pool->samples.count};
     if (!is_count && pool->samples.count > 1 && wm_has_number(pool->value.state))
-        reading.spread = sqrt(pool->samples.squares / (pool->samples.count - 1));
+        reading.all.spread = sqrt(pool->samples.squares / (pool->samples.count - 1));
+    reading.typical = reading.all;
     return reading;
 }
 

@@ -83,6 +83,7 @@ static void add_file(struct job *job, struct wm_merge *merge, size_t index)
     }
     if (file && wm_merge_rows(merge, file, failure)) {
         wm_merge_info(merge, file);
+        wm_merge_note_job(merge, file);
         merge->files++;
     } else if (file) {
         job->lessons.is_new = true;
@@ -109,6 +110,7 @@ static bool merge_once(struct job *job, struct wm_problem *error)
         add_file(job, &merge, i);
     for (size_t i = 0; i < merge.request.metric_count; i++)
         wm_writer_add_metric(merge.writer, &merge.request.metrics[i]);
+    wm_merge_store_jobs(&merge);
     wm_merge_store_notes(&merge);
 
     json_decref(merge.info);

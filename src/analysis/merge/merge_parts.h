@@ -35,6 +35,9 @@ struct wm_merge {
     struct wm_request request;
     struct wm_note *notes;
     size_t note_count;
+    /* Of the files that have a rank. */
+    struct wm_origin_of_file *origins;
+    size_t origin_count;
     int next_gpu;
     size_t timelines;
 
@@ -61,6 +64,9 @@ void wm_merge_note(struct wm_merge *merge, const struct wm_recording *file,
                    const struct wm_problem *problem);
 void wm_merge_info(struct wm_merge *merge, const struct wm_recording *file);
 void wm_merge_store_notes(struct wm_merge *merge);
+void wm_merge_note_job(struct wm_merge *merge, const struct wm_recording *file);
+/* Adds a finding if the ranks are not all of one job. */
+void wm_merge_store_jobs(struct wm_merge *merge);
 
 /* Adds the file's counters and metrics. */
 struct wm_transfers wm_merge_metrics(struct wm_merge *merge, const struct wm_recording *file);

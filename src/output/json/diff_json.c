@@ -19,16 +19,17 @@ static json_t *reading_to_json(const struct wm_change *change, enum wm_age age)
 {
     const struct wm_reading *reading = &change->readings[age];
     json_t *object = wm_value_to_json(&reading->value, change->metric->unit);
-    json_object_set_new(object, "spread", wm_number_to_json(reading->spread));
+    json_object_set_new(object, "spread", wm_number_to_json(reading->typical.spread));
     return object;
 }
 
 static json_t *change_to_json(const struct wm_change *change)
 {
     const struct wm_diff_metric *metric = change->metric;
-    return json_pack("{so so so ss ss sb sb so}", "old", reading_to_json(change, WM_OLD), "new",
+    return json_pack("{so so so so ss ss sb sb so}", "old", reading_to_json(change, WM_OLD), "new",
                      reading_to_json(change, WM_NEW), "change",
-                     wm_number_to_json(100 * change->share), "judgement",
+                     wm_number_to_json(100 * change->share), "typical_change",
+                     wm_number_to_json(100 * change->typical_share), "judgement",
                      wm_judgement_name(change->judgement), "better",
                      wm_direction_name(metric->better), "gated", metric->gated, "fails_gate",
                      change->fails_gate, "message", wm_json_text(metric->mismatch.message));

@@ -63,7 +63,7 @@ static void note_value(struct writer *writer, const struct wm_change *change, en
 
 static char *format_spread(const struct wm_reading *reading)
 {
-    double share = reading->spread / fabs(reading->value.number);
+    double share = reading->typical.spread / fabs(reading->typical.mean);
     char *text = wm_format_share(share);
     char *cell = wm_format("%s%s", isfinite(share) ? "±" : "", isfinite(share) ? text : "");
     free(text);
@@ -89,6 +89,11 @@ static void lay_out(struct writer *writer, const struct wm_change *change, const
         wm_layout_print_row(writer->out, &writer->layout, writer->panel, name, cells.items);
     else
         wm_layout_measure(&writer->layout, name, cells.items);
+    if (writer->panel && change->by_typical) {
+        char *share = wm_format_change(change->typical_share);
+        fprintf(writer->out, "  (%s without the outlying launches)\n", share);
+        free(share);
+    }
     free(name);
     wm_strings_clear(&cells);
 }
@@ -116,7 +121,7 @@ static void print_kernel(const struct writer *writer, const struct wm_pair *pair
 
 static bool is_shown(const struct writer *writer, const struct wm_change *change, size_t metric)
 {
-    bool is_news = change->judgement == WM_NOT_COMPARED ||
+    bool is_news = change->judgement == WM_NOT_COMPARED || change->by_typical ||
                    (change->judgement != WM_NOISE && fabs(change->share) >= NOTABLE);
     return change->fails_gate || strcmp(change->metric->name, "duration") == 0 ||
            (writer->headline[metric] && (writer->shows_all || is_news));
@@ -165,7 +170,7 @@ static void print_table(struct writer *writer, size_t matched)
     if (matched)
         wm_print_wrapped(writer->notes, writer->width, 0,
                          "A kernel's values are for one launch, and the spread is their standard "
-                         "deviation.");
+                         "deviation, without outliers.");
     if (writer->hidden)
         wm_print_wrapped(writer->notes, writer->width, 0, "--all shows %s more values.",
                          wm_format_count(writer->hidden).text);
