@@ -12,7 +12,6 @@
 #include "agent/trace/trace.h"
 #include "base/clock.h"
 #include "nvidia/driver.h"
-#include "nvidia/subscription.h"
 #include "nvidia/undocumented/sharing.h"
 
 static struct wm_hooks hooks = {
@@ -46,7 +45,7 @@ static void leave(void)
     bool is_quiet = wm_contexts_leave();
     wm_trace_leave(cupti);
     if (is_quiet)
-        wm_unsubscribe();
+        wm_hooks_remove();
     wm_channel_send(WM_MESSAGE_LEFT, WM_NO_CONTEXT, &left, sizeof(left), NULL, 0);
 }
 
@@ -113,7 +112,7 @@ static void initialize(void)
         wm_channel_send(WM_MESSAGE_FAULT, WM_NO_CONTEXT, &fault, sizeof(fault), NULL, 0);
         wm_channel_abandon();
     }
-    wm_subscription_watch_shutdown(after_shutdown);
+    wm_hooks_watch_shutdown(after_shutdown);
     if (cupti)
         wm_sharing_watch(cupti, give_way);
 }

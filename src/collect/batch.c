@@ -6,24 +6,6 @@
 
 #include "model/shell.h"
 
-static struct wm_group_reader *reader_of(struct wm_batches *batches, const struct wm_run *run,
-                                         const char *chip, uint32_t group, struct wm_fault *fault)
-{
-    struct wm_group_reader *reader = &batches->readers[group];
-    if (reader->evaluator)
-        return reader;
-    const struct wm_strings *names = run->groups[group];
-    reader->evaluator = wm_evaluator_open(run->options->cupti, chip,
-                                          (const char *const *)names->items, names->count, fault);
-    if (!reader->evaluator)
-        return NULL;
-    reader->columns = wm_alloc(names->count, sizeof(*reader->columns));
-    for (size_t i = 0; i < names->count; i++)
-        reader->columns[i] =
-            (size_t)wm_request_find_counter(run->options->request, names->items[i]);
-    return reader;
-}
-
 static void void_unpatched(const struct wm_run *run, int64_t launch, double *row)
 {
     const struct wm_request *request = run->options->request;
@@ -71,22 +53,19 @@ bool wm_batch_store(struct wm_batches *batches, const struct wm_run *run, const 
                     uint32_t group, const void *image, size_t size, struct wm_fault *fault)
 {
     const struct wm_request *request = run->options->request;
-    struct wm_group_reader *reader = reader_of(batches, run, chip, group, fault);
-    if (!reader || !wm_evaluator_load(reader->evaluator, image, size, fault))
+    struct wm_batch_reader *reader = &batches->readers[group];
+    if ((!reader->evaluator && !wm_batch_reader_open(reader, run->options->cupti, chip,
+                                                     run->groups[group], request, fault)) ||
+        !wm_evaluator_load(reader->evaluator, image, size, fault))
         return false;
-    double values[WM_MAX_COUNTERS];
     double row[WM_MAX_COUNTERS];
     int64_t finding = 0;
-    for (size_t i = 0; i < request->counter_count; i++)
-        row[i] = NAN;
     for (size_t i = 0; i < batches->waiting_count; i++) {
-        if (!wm_evaluator_read(reader->evaluator, batches->waiting[i].range, values, fault))
+        if (!wm_batch_reader_read(reader, batches->waiting[i].range, row, fault))
             return false;
         bool lacks = false;
-        for (size_t j = 0; j < run->groups[group]->count; j++) {
-            row[reader->columns[j]] = values[j] * request->counters[reader->columns[j]].scale;
-            lacks |= isnan(values[j]);
-        }
+        for (size_t j = 0; j < reader->count; j++)
+            lacks |= isnan(reader->raw[j]);
         if (lacks && batches->other_cupti) {
             finding = finding ?: note_lacking(batches, run);
             wm_writer_set_finding(run->writer, batches->waiting[i].id, finding);
@@ -100,9 +79,7 @@ bool wm_batch_store(struct wm_batches *batches, const struct wm_run *run, const 
 
 void wm_batches_clear(struct wm_batches *batches)
 {
-    for (size_t i = 0; i < WM_COUNT_OF(batches->readers); i++) {
-        wm_evaluator_close(batches->readers[i].evaluator);
-        free(batches->readers[i].columns);
-    }
+    for (size_t i = 0; i < WM_COUNT_OF(batches->readers); i++)
+        wm_batch_reader_close(&batches->readers[i]);
     free(batches->waiting);
 }

@@ -3,18 +3,12 @@
 #define WM_COLLECT_BATCH_H
 
 #include "collect/run.h"
-#include "nvidia/evaluator.h"
+#include "nvidia/batch_reader.h"
 
 struct wm_waiting_launch {
     int64_t id;
     uint32_t range;
     bool is_graph;
-};
-
-struct wm_group_reader {
-    struct wm_evaluator *evaluator;
-    /* For each of the group's counters, its place among the request's. */
-    size_t *columns;
 };
 
 /* Starts zeroed. */
@@ -24,7 +18,7 @@ struct wm_batches {
     size_t waiting_count;
     /* The path of the CUPTI that counts, if it is of another release than ours. */
     const char *other_cupti;
-    struct wm_group_reader readers[WM_MAX_GROUPS + 2];
+    struct wm_batch_reader readers[WM_MAX_GROUPS + 2];
 };
 
 bool wm_batch_store(struct wm_batches *batches, const struct wm_run *run, const char *chip,

@@ -30,6 +30,19 @@ struct wm_ingest {
     int64_t skip_findings[WM_SKIP_FAULT];
 };
 
+enum {
+    MOST_CONTEXTS_AHEAD = 1024
+};
+
+/* A message whose size suits its type. */
+struct received {
+    uint32_t context_number;
+    /* NULL where that number is not a known context's. */
+    struct context *context;
+    const void *body;
+    size_t tail_size;
+};
+
 struct wm_ingest *wm_ingest_begin(struct wm_run *run, const struct wm_peer *peer)
 {
     struct wm_ingest *ingest = wm_alloc(1, sizeof(*ingest));
@@ -59,7 +72,8 @@ static void void_waiting(const struct wm_ingest *ingest, struct context *context
     context->batches.waiting_count = 0;
 }
 
-static void on_fault(const struct wm_ingest *ingest, struct context *context, struct wm_fault fault)
+static void note_fault(const struct wm_ingest *ingest, struct context *context,
+                       struct wm_fault fault)
 {
     fault.call[sizeof(fault.call) - 1] = 0;
     struct wm_problem problem = {0};
@@ -78,6 +92,12 @@ static void on_fault(const struct wm_ingest *ingest, struct context *context, st
     void_waiting(ingest, context, finding);
 }
 
+static bool on_fault(struct wm_ingest *ingest, const struct received *received)
+{
+    note_fault(ingest, received->context, *(const struct wm_fault *)received->body);
+    return true;
+}
+
 static int64_t finding_for(struct wm_ingest *ingest, const struct context *context,
                            enum wm_skip skip)
 {
@@ -89,9 +109,12 @@ static int64_t finding_for(struct wm_ingest *ingest, const struct context *conte
     return ingest->skip_findings[skip];
 }
 
-static void on_context(struct wm_ingest *ingest, uint32_t number,
-                       const struct wm_context_message *message)
+static bool on_context(struct wm_ingest *ingest, const struct received *received)
 {
+    const struct wm_context_message *message = received->body;
+    uint32_t number = received->context_number;
+    if (received->context || number >= ingest->context_count + MOST_CONTEXTS_AHEAD)
+        return false;
     /* Threads may announce their contexts out of order. */
     while (ingest->context_count <= number)
         *WM_APPEND(ingest->contexts, ingest->context_count) = NULL;
@@ -119,21 +142,54 @@ static void on_context(struct wm_ingest *ingest, uint32_t number,
                                 .chip = *description->chip ? description->chip : NULL};
     if (!run->is_repeat)
         context->device.context = wm_add_ranked_context(run->writer, &stored, &ingest->rank);
+    return true;
 }
 
-static void on_name(struct wm_ingest *ingest, bool is_range, const struct wm_name_message *message,
-                    size_t tail_size)
+static char *name_in(const struct received *received)
 {
-    char *name = wm_strndup((const char *)(message + 1), tail_size);
-    uint32_t answer = message->detail;
-    if (is_range)
-        answer = wm_tracing_add_range(&ingest->tracing, message->detail, name);
-    else
-        *WM_APPEND(ingest->kernels, ingest->kernel_count) =
-            wm_roster_enter(ingest->run->roster, name, &answer);
+    return wm_strndup((const char *)received->body + sizeof(struct wm_name_message),
+                      received->tail_size);
+}
+
+static void answer(const struct wm_ingest *ingest, uint32_t word)
+{
     if (ingest->run->orders.work != WM_WORK_TRACE)
-        wm_peer_answer(&ingest->peer, answer);
+        wm_peer_answer(&ingest->peer, word);
+}
+
+static bool on_kernel(struct wm_ingest *ingest, const struct received *received)
+{
+    uint32_t traits = ((const struct wm_name_message *)received->body)->detail;
+    char *symbol = name_in(received);
+    *WM_APPEND(ingest->kernels, ingest->kernel_count) =
+        wm_roster_enter(ingest->run->roster, symbol, &traits);
+    answer(ingest, traits);
+    free(symbol);
+    return true;
+}
+
+static bool on_range(struct wm_ingest *ingest, const struct received *received)
+{
+    uint32_t parent = ((const struct wm_name_message *)received->body)->detail;
+    if (parent > ingest->tracing.range_count)
+        return false;
+    char *name = name_in(received);
+    answer(ingest, wm_tracing_add_range(&ingest->tracing, parent, name));
     free(name);
+    return true;
+}
+
+static bool on_span(struct wm_ingest *ingest, const struct received *received)
+{
+    wm_tracing_add_span(&ingest->tracing, received->body);
+    return true;
+}
+
+static bool on_trace_end(struct wm_ingest *ingest, const struct received *received)
+{
+    (void)received;
+    wm_tracing_finish(&ingest->tracing, false);
+    return true;
 }
 
 static struct context *context_numbered(const struct wm_ingest *ingest, uint32_t number)
@@ -141,8 +197,10 @@ static struct context *context_numbered(const struct wm_ingest *ingest, uint32_t
     return number < ingest->context_count ? ingest->contexts[number] : NULL;
 }
 
-static void on_trace(struct wm_ingest *ingest, const struct wm_trace_message *message, size_t count)
+static bool on_trace(struct wm_ingest *ingest, const struct received *received)
 {
+    const struct wm_trace_message *message = received->body;
+    size_t count = received->tail_size / sizeof(struct wm_traced);
     ingest->tracing.lost += message->dropped;
     for (const struct wm_traced *traced = (const void *)(message + 1); count; count--, traced++) {
         enum wm_activity_type type = traced->activity.type;
@@ -156,19 +214,23 @@ static void on_trace(struct wm_ingest *ingest, const struct wm_trace_message *me
         else
             ingest->tracing.lost++;
     }
+    return true;
 }
 
-static void on_too_many_ranges(const struct wm_ingest *ingest)
+static bool on_too_many_ranges(struct wm_ingest *ingest, const struct received *received)
 {
+    (void)received;
     struct wm_problem problem = {0};
     wm_fail(&problem, WM_NOT_COLLECTED,
             "the program has more NVTX ranges than are kept apart (200,000 paths, 64 deep, 256 "
             "open), so the launches in the others count for the range around them");
     store_finding(ingest, &problem);
+    return true;
 }
 
-static void on_left(struct wm_ingest *ingest, const struct wm_left_message *message)
+static bool on_left(struct wm_ingest *ingest, const struct received *received)
 {
+    const struct wm_left_message *message = received->body;
     struct wm_problem problem = {0};
     wm_explain_leaving(ingest->run->options->cupti, ingest->peer.pid, message->fault, &problem);
     int64_t finding = store_finding(ingest, &problem);
@@ -179,11 +241,15 @@ static void on_left(struct wm_ingest *ingest, const struct wm_left_message *mess
     wm_tracing_finish(&ingest->tracing, message->fault.result != 0);
     if (ingest->run->options->recorder)
         wm_recorder_stop_filtering(ingest->run->options->recorder, message->time);
+    return true;
 }
 
-static void on_launch(struct wm_ingest *ingest, struct context *context,
-                      const struct wm_launch_message *message)
+static bool on_launch(struct wm_ingest *ingest, const struct received *received)
 {
+    const struct wm_launch_message *message = received->body;
+    struct context *context = received->context;
+    if (!context || message->kernel >= ingest->kernel_count || message->method > WM_METHOD_REPLAY)
+        return false;
     struct wm_run *run = ingest->run;
     bool counted = message->skip == WM_SKIP_NONE;
     if (counted)
@@ -211,58 +277,54 @@ static void on_launch(struct wm_ingest *ingest, struct context *context,
             (struct wm_waiting_launch){id, message->range, is_graph};
     else if (id && run->is_repeat && launch.finding)
         wm_writer_set_finding(run->writer, id, launch.finding);
+    return true;
 }
 
-static void on_batch(struct wm_ingest *ingest, struct context *context,
-                     const struct wm_batch_message *message, size_t image_size)
+static bool on_batch(struct wm_ingest *ingest, const struct received *received)
 {
+    const struct wm_batch_message *message = received->body;
+    struct context *context = received->context;
+    size_t image_size = received->tail_size;
+    if (!context || message->group > wm_replay_group(&ingest->run->orders))
+        return false;
     struct wm_fault fault;
     if (image_size && !wm_batch_store(&context->batches, ingest->run, context->description.chip,
                                       (uint32_t)message->group, message + 1, image_size, &fault))
-        on_fault(ingest, context, fault);
+        note_fault(ingest, context, fault);
     context->batches.waiting_count = 0;
+    return true;
 }
 
-/* False for a message that makes no sense, as after the program has written over the ring. */
+/* A reader gives false for a message that makes no sense, as after the program has written over
+ * the ring. */
+static const struct {
+    bool (*read)(struct wm_ingest *ingest, const struct received *received);
+    size_t body_size;
+    bool has_tail;
+} readers[] = {
+    [WM_MESSAGE_CONTEXT] = {on_context, sizeof(struct wm_context_message), false},
+    [WM_MESSAGE_KERNEL] = {on_kernel, sizeof(struct wm_name_message), true},
+    [WM_MESSAGE_LAUNCH] = {on_launch, sizeof(struct wm_launch_message), false},
+    [WM_MESSAGE_BATCH] = {on_batch, sizeof(struct wm_batch_message), true},
+    [WM_MESSAGE_FAULT] = {on_fault, sizeof(struct wm_fault), false},
+    [WM_MESSAGE_RANGE] = {on_range, sizeof(struct wm_name_message), true},
+    [WM_MESSAGE_SPAN] = {on_span, sizeof(struct wm_span_message), false},
+    [WM_MESSAGE_TRACE] = {on_trace, sizeof(struct wm_trace_message), true},
+    [WM_MESSAGE_LEFT] = {on_left, sizeof(struct wm_left_message), false},
+    [WM_MESSAGE_TRACE_END] = {on_trace_end, 0, false},
+    [WM_MESSAGE_TOO_MANY_RANGES] = {on_too_many_ranges, 0, false},
+};
+
 static bool dispatch(struct wm_ingest *ingest, const struct wm_message *message, const void *body)
 {
-    enum {
-        MOST_CONTEXTS_AHEAD = 1024
-    };
-    struct context *context = context_numbered(ingest, message->context);
-    const struct wm_name_message *name = body;
-    const struct wm_launch_message *launch = body;
-    const struct wm_batch_message *batch = body;
-    size_t size = message->size;
-    if (message->type == WM_MESSAGE_LAUNCH && context && size == sizeof(*launch) &&
-        launch->kernel < ingest->kernel_count && launch->method <= WM_METHOD_REPLAY)
-        on_launch(ingest, context, launch);
-    else if (message->type == WM_MESSAGE_BATCH && context && size >= sizeof(*batch) &&
-             batch->group <= wm_replay_group(&ingest->run->orders))
-        on_batch(ingest, context, batch, size - sizeof(*batch));
-    else if (size > sizeof(*name) &&
-             (message->type == WM_MESSAGE_KERNEL ||
-              (message->type == WM_MESSAGE_RANGE && name->detail <= ingest->tracing.range_count)))
-        on_name(ingest, message->type == WM_MESSAGE_RANGE, name, size - sizeof(*name));
-    else if (message->type == WM_MESSAGE_TRACE && size >= sizeof(struct wm_trace_message))
-        on_trace(ingest, body, (size - sizeof(struct wm_trace_message)) / sizeof(struct wm_traced));
-    else if (message->type == WM_MESSAGE_SPAN && size == sizeof(struct wm_span_message))
-        wm_tracing_add_span(&ingest->tracing, body);
-    else if (message->type == WM_MESSAGE_TRACE_END)
-        wm_tracing_finish(&ingest->tracing, false);
-    else if (message->type == WM_MESSAGE_TOO_MANY_RANGES)
-        on_too_many_ranges(ingest);
-    else if (message->type == WM_MESSAGE_LEFT && size == sizeof(struct wm_left_message))
-        on_left(ingest, body);
-    else if (message->type == WM_MESSAGE_FAULT && size == sizeof(struct wm_fault))
-        on_fault(ingest, context, *(const struct wm_fault *)body);
-    else if (message->type == WM_MESSAGE_CONTEXT && !context &&
-             size == sizeof(struct wm_context_message) &&
-             message->context < ingest->context_count + MOST_CONTEXTS_AHEAD)
-        on_context(ingest, message->context, body);
-    else
+    size_t type = message->type;
+    if (type >= WM_COUNT_OF(readers) || message->size < readers[type].body_size)
         return false;
-    return true;
+    struct received received = {.context_number = message->context,
+                                .context = context_numbered(ingest, message->context),
+                                .body = body,
+                                .tail_size = message->size - readers[type].body_size};
+    return (readers[type].has_tail || !received.tail_size) && readers[type].read(ingest, &received);
 }
 
 bool wm_ingest_read(struct wm_ingest *ingest)

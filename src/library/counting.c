@@ -1,7 +1,5 @@
 #include "library/counting.h"
 
-#include <errno.h>
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -17,18 +15,12 @@ static bool prepare_set(struct wm_counting *counting, struct wm_counter_set *set
                         const struct wm_strings *names, struct wm_fault *fault)
 {
     const struct wm_binding *binding = counting->binding;
-    const char *const *items = (const char *const *)names->items;
-    set->count = names->count;
-    set->places = wm_alloc(names->count, sizeof(*set->places));
-    for (size_t i = 0; i < names->count; i++)
-        set->places[i] = (size_t)wm_request_find_counter(counting->regions->request, items[i]);
-    if (!wm_setup_build(&set->setup, binding->cupti, binding->device.chip, items, names->count,
-                        true, fault))
+    if (!wm_setup_build(&set->setup, binding->cupti, binding->device.chip,
+                        (const char *const *)names->items, names->count, true, fault))
         return false;
     counting->passes = set->setup.passes;
-    set->evaluator =
-        wm_evaluator_open(binding->cupti, binding->device.chip, items, names->count, fault);
-    return set->evaluator;
+    return wm_batch_reader_open(&set->reader, binding->cupti, binding->device.chip, names,
+                                counting->regions->request, fault);
 }
 
 /* The group of one pass that serves the earliest metric, apart from the duration. */
@@ -58,65 +50,38 @@ static bool prepare_sets(struct wm_counting *counting, const struct wm_plan *pla
     return prepared;
 }
 
-static void end_session(struct wm_counting *counting)
-{
-    wm_session_end(counting->session);
-    counting->session = NULL;
-    counting->in_batch = false;
-}
-
 static bool close_batch(struct wm_counting *counting, struct wm_fault *fault)
 {
-    if (!counting->in_batch)
+    if (!counting->batcher.open)
         return true;
-    counting->in_batch = false;
-    const struct wm_counter_set *set = counting->set;
-    const struct wm_request *request = counting->regions->request;
-    size_t ranges = 0;
-    const struct wm_bytes *image = wm_batch_close(counting->session, &ranges, fault);
-    /* Ranges are matched to stretches by position, so with one too few or too many none can be. */
-    bool ok = image &&
-              wm_succeeded(fault, "matching a batch's counters to its regions",
-                           ranges == counting->stretch_count ? 0 : ENODATA) &&
-              wm_evaluator_load(set->evaluator, image->data, image->size, fault);
-
-    double *values = wm_alloc(request->counter_count + set->count, sizeof(*values));
-    double *raw = values + request->counter_count;
-    for (size_t i = 0; i < request->counter_count; i++)
-        values[i] = NAN;
-    for (size_t range = 0; ok && range < ranges; range++) {
-        ok = wm_evaluator_read(set->evaluator, range, raw, fault);
-        for (size_t i = 0; i < set->count; i++)
-            values[set->places[i]] = raw[i] * request->counters[set->places[i]].scale;
+    struct wm_batch_reader *reader = &counting->set->reader;
+    const struct wm_bytes *image = wm_batcher_close(&counting->batcher, fault);
+    if (!image || !wm_evaluator_load(reader->evaluator, image->data, image->size, fault))
+        return false;
+    double values[WM_MAX_COUNTERS];
+    for (size_t range = 0; range < counting->batcher.ranges; range++) {
+        if (!wm_batch_reader_read(reader, range, values, fault))
+            return false;
         wm_regions_add_stretch(counting->regions, counting->stretches[range], values);
     }
-    free(values);
-    if (ok)
-        counting->stretch_count = 0;
-    return ok;
+    counting->batcher.ranges = 0;
+    return true;
 }
 
 /* Leaves a batch of this set open, with room for a stretch. */
-static bool make_room(struct wm_counting *counting, const struct wm_counter_set *set,
+static bool make_room(struct wm_counting *counting, struct wm_counter_set *set,
                       struct wm_fault *fault)
 {
-    if (counting->in_batch && counting->set == set && counting->stretch_count < counting->capacity)
+    if (wm_batcher_accepts(&counting->batcher, &set->setup, WM_METHOD_RANGE))
         return true;
     if (!close_batch(counting, fault))
         return false;
-    if (counting->set != set)
-        end_session(counting);
     counting->set = set;
     struct wm_session_options options = {.method = WM_METHOD_RANGE,
                                          .capacity = counting->capacity,
                                          .roomy = true,
                                          .pass = WM_EVERY_PASS};
-    if (!counting->session)
-        counting->session = wm_session_begin(counting->binding->cupti, counting->binding->context,
-                                             &set->setup, &options, fault);
-    counting->in_batch =
-        counting->session && wm_batch_open(counting->session, &set->setup, NULL, fault);
-    return counting->in_batch;
+    return wm_batcher_open(&counting->batcher, &set->setup, options, &set->setup, NULL, fault);
 }
 
 static bool wait_for_streams(const struct wm_counting *counting, struct wm_fault *fault)
@@ -126,9 +91,9 @@ static bool wait_for_streams(const struct wm_counting *counting, struct wm_fault
 
 static bool begin_stretch(struct wm_counting *counting, size_t region, struct wm_fault *fault)
 {
-    counting->stretches[counting->stretch_count++] = region;
+    counting->stretches[counting->batcher.ranges++] = region;
     wm_graph_watch_take(counting->graphs);
-    counting->in_stretch = wm_batch_before_launch(counting->session, fault);
+    counting->in_stretch = wm_batch_before_launch(counting->batcher.session, fault);
     return counting->in_stretch;
 }
 
@@ -138,24 +103,24 @@ static bool end_stretch(struct wm_counting *counting, struct wm_fault *fault)
         return true;
     counting->in_stretch = false;
     if (wm_graph_watch_take(counting->graphs))
-        wm_regions_note_graph(counting->regions, counting->stretches[counting->stretch_count - 1]);
-    return wm_batch_after_launch(counting->session, fault);
+        wm_regions_note_graph(counting->regions, counting->stretches[counting->batcher.ranges - 1]);
+    return wm_batch_after_launch(counting->batcher.session, fault);
 }
 
 static void void_batch(struct wm_counting *counting, size_t region, const struct wm_problem *why)
 {
-    for (size_t i = 0; i < counting->stretch_count; i++)
+    for (size_t i = 0; i < counting->batcher.ranges; i++)
         wm_regions_fail(counting->regions, counting->stretches[i], why);
     if (region)
         wm_regions_fail(counting->regions, region, why);
-    counting->stretch_count = 0;
+    counting->batcher.ranges = 0;
 }
 
 static void drop_batch(struct wm_counting *counting, size_t region, const struct wm_problem *why)
 {
     struct wm_fault ignored;
     end_stretch(counting, &ignored);
-    end_session(counting);
+    wm_batcher_end_session(&counting->batcher);
     void_batch(counting, region, why);
 }
 
@@ -200,6 +165,8 @@ bool wm_counting_start(struct wm_counting *counting, const struct wm_plan *plan,
                        struct wm_problem *error)
 {
     struct wm_fault fault;
+    counting->batcher = (struct wm_batcher){.cupti = counting->binding->cupti,
+                                            .context = counting->binding->context};
     counting->stretches = wm_alloc(counting->capacity, sizeof(*counting->stretches));
     if (!prepare_sets(counting, plan, &fault))
         return wm_explain_fault(counting->binding->cupti, &fault, WM_NOT_SCHEDULABLE, error);
@@ -215,18 +182,17 @@ bool wm_counting_start(struct wm_counting *counting, const struct wm_plan *plan,
 void wm_counting_stop(struct wm_counting *counting)
 {
     /* Where the context is gone, ending its session would crash, so that is left behind. */
-    if (counting->session && wm_binding_push(counting->binding)) {
+    if (counting->batcher.session && wm_binding_push(counting->binding)) {
         struct wm_fault ignored;
         end_stretch(counting, &ignored);
-        end_session(counting);
+        wm_batcher_end_session(&counting->batcher);
         wm_context_pop();
     }
     if (counting->binding->pid == getpid())
         wm_graph_watch_close(counting->graphs);
     for (size_t i = 0; i < WM_COUNT_OF(counting->sets); i++) {
         wm_setup_clear(&counting->sets[i].setup);
-        wm_evaluator_close(counting->sets[i].evaluator);
-        free(counting->sets[i].places);
+        wm_batch_reader_close(&counting->sets[i].reader);
     }
     free(counting->stretches);
     wm_problem_clear(&counting->obstacle);
@@ -248,13 +214,13 @@ bool wm_counting_begin_pass(struct wm_counting *counting, size_t region, size_t 
     struct wm_fault fault = {0};
     if (!enter(counting, region))
         return false;
-    const struct wm_counter_set *set =
-        &counting->sets[counting->sets[ALL_PASSES].count ? ALL_PASSES : ONE_PASS];
+    struct wm_counter_set *set =
+        &counting->sets[counting->sets[ALL_PASSES].reader.count ? ALL_PASSES : ONE_PASS];
     /* Each pass repeats the batch's one stretch. */
     if (pass > 0)
-        counting->stretch_count = 0;
+        counting->batcher.ranges = 0;
     if (wait_for_streams(counting, &fault) &&
-        (pass > 0 ? wm_batch_next_pass(counting->session, &fault)
+        (pass > 0 ? wm_batch_next_pass(counting->batcher.session, &fault)
                   : make_room(counting, set, &fault)))
         begin_stretch(counting, region, &fault);
     return leave(counting, region, &fault);
@@ -274,7 +240,7 @@ bool wm_counting_end_pass(struct wm_counting *counting, size_t pass)
 void wm_counting_cancel(struct wm_counting *counting, const struct wm_problem *why)
 {
     if (counting->passes == 1) {
-        wm_regions_fail(counting->regions, counting->stretches[counting->stretch_count - 1], why);
+        wm_regions_fail(counting->regions, counting->stretches[counting->batcher.ranges - 1], why);
         wm_counting_end_pass(counting, 0);
     } else if (enter(counting, 0)) {
         /* Only a new session starts at the first pass again. */
@@ -286,7 +252,7 @@ void wm_counting_cancel(struct wm_counting *counting, const struct wm_problem *w
 void wm_counting_flush(struct wm_counting *counting)
 {
     struct wm_fault fault = {0};
-    if (!counting->stretch_count || !enter(counting, 0))
+    if (!counting->batcher.ranges || !enter(counting, 0))
         return;
     close_batch(counting, &fault);
     leave(counting, 0, &fault);

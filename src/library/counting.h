@@ -5,18 +5,15 @@
 
 #include "catalog/metrics.h"
 #include "library/gpu.h"
+#include "library/graph_watch.h"
 #include "library/regions.h"
-#include "nvidia/evaluator.h"
-#include "nvidia/graph_watch.h"
-#include "nvidia/session.h"
+#include "nvidia/batch_reader.h"
+#include "nvidia/batcher.h"
 
 /* Counters that are collected together. */
 struct wm_counter_set {
     struct wm_setup setup;
-    struct wm_evaluator *evaluator;
-    /* Each counter's place in the request. */
-    size_t *places;
-    size_t count;
+    struct wm_batch_reader reader;
 };
 
 /* Set the first four fields, and zero the rest. */
@@ -36,13 +33,11 @@ struct wm_counting {
     struct wm_graph_watch *graphs;
     bool graphs_unwatched;
 
-    const struct wm_counter_set *set;
-    struct wm_session *session;
-    bool in_batch;
+    struct wm_counter_set *set;
+    struct wm_batcher batcher;
     bool in_stretch;
     /* The region of each stretch of the batch. */
     size_t *stretches;
-    size_t stretch_count;
 };
 
 /* Takes the GPU's counters, unless there is an obstacle. The caller stops it either way. */

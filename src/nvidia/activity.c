@@ -5,7 +5,6 @@
 
 #include "base/clock.h"
 #include "nvidia/api/cupti_calls.h"
-#include "nvidia/subscription.h"
 
 #include <cupti.h>
 #include <stdatomic.h>
@@ -17,9 +16,6 @@ enum {
     /* CUPTI 13.2 adds these. An older one refuses the kind. */
     KIND_CONTEXT_SWITCH = 57,
     SWITCH_STARTS = 1,
-
-    /* Newer libraries have more calls than our headers. */
-    MOST_DRIVER_CALLS = 2048,
 };
 
 struct switch_record {
@@ -39,7 +35,6 @@ static struct wm_activity_sink listener;
 static size_t enabled_kinds;
 static bool has_raw_clock;
 static uint64_t clock_shift;
-static void (*call_listener)(uint32_t correlation);
 
 static const char *name_of_copy(uint8_t kind)
 {
@@ -196,21 +191,6 @@ bool wm_activity_flush(const struct wm_cupti *cupti, bool all, struct wm_fault *
                          all ? CUPTI_ACTIVITY_FLAG_FLUSH_FORCED : 0);
 }
 
-static void on_callback(unsigned domain, unsigned id, const void *data)
-{
-    (void)id;
-    const CUpti_CallbackData *call = data;
-    if (domain == CUPTI_CB_DOMAIN_DRIVER_API && call->callbackSite == CUPTI_API_ENTER)
-        call_listener(call->correlationId);
-}
-
-bool wm_activity_subscribe(const struct wm_cupti *cupti, void (*on_call)(uint32_t correlation),
-                           struct wm_fault *fault)
-{
-    call_listener = on_call;
-    return wm_subscribe(cupti, on_callback, fault);
-}
-
 void wm_activity_leave(const struct wm_cupti *cupti)
 {
     struct wm_fault ignored;
@@ -219,24 +199,4 @@ void wm_activity_leave(const struct wm_cupti *cupti)
     has_raw_clock = false;
     if (traced)
         promise_zeroed_buffers(cupti, false);
-}
-
-static bool puts_work(const char *call)
-{
-    static const char *const starts[] = {"cuLaunch", "cuGraphLaunch", "cuMemcpy", "cuMemset"};
-    for (size_t i = 0; call && i < sizeof(starts) / sizeof(starts[0]); i++)
-        if (strncmp(call, starts[i], strlen(starts[i])) == 0)
-            return true;
-    return false;
-}
-
-bool wm_activity_follow_calls(const struct wm_cupti *cupti, struct wm_fault *fault)
-{
-    for (CUpti_CallbackId id = 1; id < MOST_DRIVER_CALLS; id++) {
-        const char *name = NULL;
-        if (cupti->cuptiGetCallbackName(CUPTI_CB_DOMAIN_DRIVER_API, id, &name) == CUPTI_SUCCESS &&
-            puts_work(name) && !wm_subscription_add(CUPTI_CB_DOMAIN_DRIVER_API, id, fault))
-            return false;
-    }
-    return true;
 }

@@ -27,11 +27,6 @@ void wm_activity_stop(const struct wm_cupti *cupti);
 /* Hands over the buffers whose work has ended, or with `all` every one. */
 bool wm_activity_flush(const struct wm_cupti *cupti, bool all, struct wm_fault *fault);
 
-/* Becomes the process's one subscriber. It fails where another tool has the trace. */
-bool wm_activity_subscribe(const struct wm_cupti *cupti, void (*on_call)(uint32_t correlation),
-                           struct wm_fault *fault);
-/* From now on, each call that puts work on a GPU is reported, on the thread that makes it. */
-bool wm_activity_follow_calls(const struct wm_cupti *cupti, struct wm_fault *fault);
 /* After the last flush, leaves the trace as another tool expects to find it. */
 void wm_activity_leave(const struct wm_cupti *cupti);
 

@@ -1,15 +1,17 @@
 #include "nvidia/hooks.h"
 
 #include <errno.h>
+#include <pthread.h>
 
 #include "nvidia/api/cupti_calls.h"
 #include "nvidia/driver.h"
-#include "nvidia/subscription.h"
 
 #include <cupti.h>
 
-/* CUPTI 13.5 adds these. */
 enum {
+    /* Newer libraries have more calls than our headers. */
+    MOST_DRIVER_CALLS = 2048,
+    /* CUPTI 13.5 adds these. */
     CBID_RECAPTURE = 846,
     CBID_RECAPTURE_PER_THREAD = 847,
 };
@@ -76,6 +78,11 @@ static const struct driver_hook driver_hooks[] = {
 #define DRIVER_HOOK_COUNT (sizeof(driver_hooks) / sizeof(driver_hooks[0]))
 
 static const struct wm_hooks *hooks;
+static void (*shutdown_listener)(const struct wm_fault *fault);
+/* Callbacks never take it, as unsubscribing may wait for them. */
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static const struct wm_cupti *subscribed_to;
+static CUpti_SubscriberHandle handle;
 
 static void *named_stream(struct driver_hook hook, CUstream stream)
 {
@@ -172,40 +179,123 @@ static void on_resource(CUpti_CallbackId id, const CUpti_ResourceData *data)
     }
 }
 
-static void on_callback(unsigned domain, unsigned id, const void *data)
+static void on_driver_call(CUpti_CallbackId id, const CUpti_CallbackData *call)
 {
     /* Calls made inside another are the driver's, CUPTI's or ours, not the program's. */
     static _Thread_local int depth;
-    int saved_errno = errno;
-    if (domain == CUPTI_CB_DOMAIN_RESOURCE) {
-        on_resource(id, data);
-    } else if (domain == CUPTI_CB_DOMAIN_DRIVER_API && id < DRIVER_HOOK_COUNT &&
-               driver_hooks[id].kind != UNHOOKED) {
-        const CUpti_CallbackData *call = data;
-        if (call->callbackSite == CUPTI_API_ENTER) {
-            if (depth++ == 0)
-                on_enter(driver_hooks[id], call);
-        } else if (depth > 0) {
-            if (depth == 1)
-                on_exit_from(driver_hooks[id], call);
-            depth--;
-        }
+    bool enters = call->callbackSite == CUPTI_API_ENTER;
+    if (hooks->work_queued) {
+        if (enters)
+            hooks->work_queued(call->correlationId);
+    } else if (id >= DRIVER_HOOK_COUNT || driver_hooks[id].kind == UNHOOKED) {
+        return;
+    } else if (hooks->graph_launch) {
+        struct wm_launch_call launch = describe(driver_hooks[id], call);
+        hooks->graph_launch(&launch);
+    } else if (enters) {
+        if (depth++ == 0)
+            on_enter(driver_hooks[id], call);
+    } else if (depth > 0) {
+        if (depth == 1)
+            on_exit_from(driver_hooks[id], call);
+        depth--;
     }
+}
+
+static void CUPTIAPI on_callback(void *unused, CUpti_CallbackDomain domain, CUpti_CallbackId id,
+                                 const void *data)
+{
+    (void)unused;
+    int saved_errno = errno;
+    if (domain == CUPTI_CB_DOMAIN_DRIVER_API)
+        on_driver_call(id, data);
+    else if (domain == CUPTI_CB_DOMAIN_RESOURCE)
+        on_resource(id, data);
+    else if (domain == CUPTI_CB_DOMAIN_STATE && id == CUPTI_CBID_STATE_FATAL_ERROR)
+        shutdown_listener(&(struct wm_fault){
+            "cuptiFinalize",
+            (int)((const CUpti_StateData *)data)->notification.result ?: CUPTI_ERROR_UNKNOWN});
     errno = saved_errno;
+}
+
+/* These two need the lock. */
+static bool enable(CUpti_CallbackDomain domain, CUpti_CallbackId id, struct wm_fault *fault)
+{
+    return !subscribed_to ||
+           WM_CALL_PLAIN(subscribed_to, fault, cuptiEnableCallback, 1, handle, domain, id);
+}
+
+static bool enable_wanted(struct wm_fault *fault)
+{
+    bool ok =
+        (!hooks->context_ending ||
+         enable(CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING, fault)) &&
+        (!hooks->module_loaded ||
+         enable(CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_MODULE_LOADED, fault));
+    for (CUpti_CallbackId id = 0; ok && id < DRIVER_HOOK_COUNT; id++) {
+        enum kind kind = driver_hooks[id].kind;
+        if ((hooks->before_launch ? kind != UNHOOKED
+                                  : hooks->graph_launch && kind == LAUNCH_GRAPH) &&
+            wm_cupti_knows_driver_call(subscribed_to, id))
+            ok = enable(CUPTI_CB_DOMAIN_DRIVER_API, id, fault);
+    }
+    return ok;
 }
 
 bool wm_hooks_install(const struct wm_cupti *cupti, const struct wm_hooks *wanted,
                       struct wm_fault *fault)
 {
+    pthread_mutex_lock(&lock);
     hooks = wanted;
-    if (!wm_subscribe(cupti, on_callback, fault))
-        return false;
-#define ENABLE(domain, id) wm_subscription_add(CUPTI_CB_DOMAIN_##domain, id, fault)
-    bool ok = ENABLE(RESOURCE, CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING) &&
-              (!hooks->module_loaded || ENABLE(RESOURCE, CUPTI_CBID_RESOURCE_MODULE_LOADED));
-    for (CUpti_CallbackId id = 0; ok && id < DRIVER_HOOK_COUNT; id++)
-        ok = driver_hooks[id].kind == UNHOOKED || !wm_cupti_knows_driver_call(cupti, id) ||
-             ENABLE(DRIVER_API, id);
-#undef ENABLE
+    bool subscribed = WM_CALL_PLAIN(cupti, fault, cuptiSubscribe, &handle, on_callback, NULL);
+    if (subscribed)
+        subscribed_to = cupti;
+    bool enabled = subscribed && enable_wanted(fault);
+    pthread_mutex_unlock(&lock);
+    if (subscribed && !enabled)
+        wm_hooks_remove();
+    return enabled;
+}
+
+static bool puts_work(const char *call)
+{
+    static const char *const starts[] = {"cuLaunch", "cuGraphLaunch", "cuMemcpy", "cuMemset"};
+    for (size_t i = 0; call && i < sizeof(starts) / sizeof(starts[0]); i++)
+        if (strncmp(call, starts[i], strlen(starts[i])) == 0)
+            return true;
+    return false;
+}
+
+bool wm_hooks_follow_work(struct wm_fault *fault)
+{
+    bool ok = true;
+    pthread_mutex_lock(&lock);
+    for (CUpti_CallbackId id = 1; ok && subscribed_to && id < MOST_DRIVER_CALLS; id++) {
+        const char *name = NULL;
+        if (subscribed_to->cuptiGetCallbackName(CUPTI_CB_DOMAIN_DRIVER_API, id, &name) ==
+                CUPTI_SUCCESS &&
+            puts_work(name))
+            ok = enable(CUPTI_CB_DOMAIN_DRIVER_API, id, fault);
+    }
+    pthread_mutex_unlock(&lock);
     return ok;
+}
+
+void wm_hooks_remove(void)
+{
+    pthread_mutex_lock(&lock);
+    if (subscribed_to)
+        subscribed_to->cuptiUnsubscribe(handle);
+    subscribed_to = NULL;
+    pthread_mutex_unlock(&lock);
+}
+
+void wm_hooks_watch_shutdown(void (*listener)(const struct wm_fault *fault))
+{
+    shutdown_listener = listener;
+    /* An older CUPTI has no such callback. */
+    struct wm_fault ignored;
+    pthread_mutex_lock(&lock);
+    enable(CUPTI_CB_DOMAIN_STATE, CUPTI_CBID_STATE_FATAL_ERROR, &ignored);
+    pthread_mutex_unlock(&lock);
 }

@@ -1,4 +1,5 @@
-/* The driver calls of the profiled program, as CUPTI reports them. Uses only libc. */
+/* A process's one subscription to CUPTI, which reports the program's driver calls. Uses only libc.
+ * Thread-safe. */
 #ifndef WM_NVIDIA_HOOKS_H
 #define WM_NVIDIA_HOOKS_H
 
@@ -21,8 +22,13 @@ struct wm_launch_call {
     uint32_t correlation;
 };
 
-/* Each runs on the thread that made the call. */
+/* Each runs on the thread that made the call. Set one of the first three; with before_launch, set
+ * all that follow it too. */
 struct wm_hooks {
+    /* Before each call that puts work on a GPU, once wm_hooks_follow_work has been called. */
+    void (*work_queued)(uint32_t correlation);
+    /* Before and after the call. */
+    void (*graph_launch)(const struct wm_launch_call *call);
     void (*before_launch)(const struct wm_launch_call *call);
     void (*after_launch)(bool launched);
     /* cuLaunchCooperativeKernelMultiDevice, which gets neither of those. */
@@ -43,9 +49,15 @@ struct wm_hooks {
     void (*module_loaded)(const void *cubin, size_t size);
 };
 
-/* They last until wm_unsubscribe. A call that has had its first hook may then go without its
- * second. */
+/* Fails where another tool has subscribed. The hooks last until wm_hooks_remove, and a call that
+ * has had its first hook may then go without its second. */
 bool wm_hooks_install(const struct wm_cupti *cupti, const struct wm_hooks *wanted,
                       struct wm_fault *fault);
+/* With no hooks installed, these three do nothing. */
+bool wm_hooks_follow_work(struct wm_fault *fault);
+void wm_hooks_remove(void);
+/* After a fatal error CUPTI shuts itself down, and no more callbacks or records come. The listener
+ * may run on any thread, inside any call of CUPTI's or the driver's. */
+void wm_hooks_watch_shutdown(void (*listener)(const struct wm_fault *fault));
 
 #endif

@@ -22,12 +22,12 @@ enum {
 
 static void report(const struct wm_context *context, const struct wm_fault *fault)
 {
-    wm_channel_send(WM_MESSAGE_FAULT, context->batcher.context_id, fault, sizeof(*fault), NULL, 0);
+    wm_channel_send(WM_MESSAGE_FAULT, context->groups.context_id, fault, sizeof(*fault), NULL, 0);
 }
 
 static void end_session(struct wm_context *context)
 {
-    wm_batcher_end_session(&context->batcher);
+    wm_batcher_end_session(&context->groups.batcher);
     wm_lease_release(&context->lease);
 }
 
@@ -52,10 +52,10 @@ void wm_context_open(struct wm_context *context, const struct wm_cupti *cupti, v
     bool counts = wm_orders()->work == WM_WORK_COUNT;
     if (wm_gpu_of_current_context(&context->gpu, &fault) && counts && wm_cupti_start(cupti, &fault))
         chip = wm_cupti_chip(cupti, context->gpu.ordinal, &fault);
-    context->batcher.cupti = cupti;
-    context->batcher.context = handle;
-    context->batcher.context_id = id;
-    context->batcher.chip = chip;
+    context->groups.batcher.cupti = cupti;
+    context->groups.batcher.context = handle;
+    context->groups.context_id = id;
+    context->groups.chip = chip;
     wm_schedule_start(&context->schedule, wm_orders(), wm_now());
     wm_lease_open(&context->lease, context->gpu.uuid);
 
@@ -108,9 +108,9 @@ static enum wm_skip wait_for_streams(struct wm_context *context, void *except, u
 static bool close_batch(struct wm_context *context)
 {
     struct wm_fault fault;
-    if (!context->batcher.open)
+    if (!context->groups.batcher.open)
         return true;
-    if (!wm_batcher_close(&context->batcher, &fault)) {
+    if (!wm_groups_close(&context->groups, &fault)) {
         fail(context, &fault);
         return false;
     }
@@ -132,14 +132,14 @@ static enum wm_skip open_batch(struct wm_context *context, struct wm_choice choi
 
     struct wm_fault fault;
     wm_trace_stop_timing();
-    if (wm_batcher_open(&context->batcher, choice,
-                        wm_schedule_batch_size(&context->schedule, choice), &fault))
+    if (wm_groups_open(&context->groups, choice, wm_schedule_batch_size(&context->schedule, choice),
+                       &fault))
         return WM_SKIP_NONE;
     /* If replay is what does not work here, the launches can still take turns. */
     context->schedule.replay_failed |=
         choice.method == WM_METHOD_REPLAY && context->faults_in_a_row == 1;
     skip = fail(context, &fault);
-    wm_trace_time_launches(context->batcher.cupti);
+    wm_trace_time_launches(context->groups.batcher.cupti);
     return skip;
 }
 
@@ -158,14 +158,14 @@ static enum wm_skip prepare(struct wm_context *context, const struct wm_launch_c
         return WM_SKIP_NOT_ITS_TURN;
 
     enum wm_skip skip = wait_for_streams(context, call->stream, OTHER_STREAM_PATIENCE);
-    if (skip == WM_SKIP_NONE && !wm_batcher_accepts(&context->batcher, choice))
+    if (skip == WM_SKIP_NONE && !wm_groups_accept(&context->groups, choice))
         skip = open_batch(context, choice);
     if (skip != WM_SKIP_NONE)
         return skip;
     struct wm_fault fault;
     context->launch.method = choice.method;
-    return wm_batch_before_launch(context->batcher.session, &fault) ? WM_SKIP_NONE
-                                                                    : fail(context, &fault);
+    return wm_batch_before_launch(context->groups.batcher.session, &fault) ? WM_SKIP_NONE
+                                                                           : fail(context, &fault);
 }
 
 void wm_context_before_launch(struct wm_context *context, const struct wm_launch_call *call,
@@ -182,20 +182,20 @@ void wm_context_before_launch(struct wm_context *context, const struct wm_launch
 void wm_context_after_launch(struct wm_context *context, bool launched)
 {
     struct wm_launch_message *launch = &context->launch;
-    struct wm_batcher *batcher = &context->batcher;
+    struct wm_groups *groups = &context->groups;
     struct wm_fault fault;
-    if (launch->skip == WM_SKIP_NONE && !wm_batch_after_launch(batcher->session, &fault))
+    if (launch->skip == WM_SKIP_NONE && !wm_batch_after_launch(groups->batcher.session, &fault))
         launch->skip = fail(context, &fault);
     bool counted = launch->skip == WM_SKIP_NONE;
     /* A refused launch leaves no range, unless we pushed one. */
     if (counted && (launched || launch->method == WM_METHOD_RANGE))
-        launch->range = wm_batcher_add(batcher, launch->kernel, &launch->shape);
+        launch->range = wm_groups_add(groups, launch->kernel, &launch->shape);
     if (!launched)
         return;
-    wm_channel_send(WM_MESSAGE_LAUNCH, batcher->context_id, launch, sizeof(*launch), NULL, 0);
+    wm_channel_send(WM_MESSAGE_LAUNCH, groups->context_id, launch, sizeof(*launch), NULL, 0);
     if (!counted)
         return;
-    struct wm_choice choice = batcher->choice;
+    struct wm_choice choice = groups->choice;
     if (launch->method != WM_METHOD_REPLAY || close_batch(context))
         wm_schedule_note(&context->schedule, &context->histories[launch->kernel], choice,
                          &launch->shape);
@@ -207,15 +207,15 @@ void wm_context_tick(struct wm_context *context)
 {
     bool idle = !context->launched_since_tick;
     context->launched_since_tick = false;
-    if (!context->batcher.session) {
+    if (!context->groups.batcher.session) {
         if (idle)
             wm_lease_release(&context->lease);
         return;
     }
     /* Batches that are carried between runs must end at the same launch in each. */
-    bool may_close = !context->batcher.open || wm_orders()->passes == 1;
-    bool due =
-        context->batcher.open && (idle || wm_now() - context->batcher.opened_at > OLDEST_BATCH);
+    bool may_close = !context->groups.batcher.open || wm_orders()->passes == 1;
+    bool due = context->groups.batcher.open &&
+               (idle || wm_now() - context->groups.opened_at > OLDEST_BATCH);
     bool yield = !wm_channel_is_open() || wm_lease_should_yield(&context->lease, idle);
     struct wm_fault fault;
     if (!may_close || (!due && !yield) ||
@@ -228,7 +228,7 @@ void wm_context_tick(struct wm_context *context)
 
 void wm_context_finish(struct wm_context *context)
 {
-    if (!context->batcher.session)
+    if (!context->groups.batcher.session)
         return;
     context->streams.stuck = false;
     enum wm_skip skip = wait_for_streams(context, NULL, FINISH_PATIENCE);
@@ -237,8 +237,8 @@ void wm_context_finish(struct wm_context *context)
     } else if (skip == WM_SKIP_STREAM_STUCK) {
         /* Ending the session would wait for the kernel too, so it is left to the driver. */
         report(context, &(struct wm_fault){"waiting for the last kernels to end", ETIMEDOUT});
-        context->batcher.session = NULL;
-        context->batcher.open = false;
+        context->groups.batcher.session = NULL;
+        context->groups.batcher.open = false;
         context->retry_at = NEVER;
     }
 }
@@ -246,7 +246,7 @@ void wm_context_finish(struct wm_context *context)
 void wm_context_close(struct wm_context *context)
 {
     wm_context_finish(context);
-    wm_batcher_clear(&context->batcher);
+    wm_groups_clear(&context->groups);
     wm_lease_release(&context->lease);
     wm_lease_close(&context->lease);
     free(context->histories);

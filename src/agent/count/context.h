@@ -3,14 +3,14 @@
 #ifndef WM_AGENT_COUNT_CONTEXT_H
 #define WM_AGENT_COUNT_CONTEXT_H
 
-#include "agent/count/batcher.h"
+#include "agent/count/groups.h"
 #include "agent/count/lease.h"
 #include "agent/count/streams.h"
 #include "agent/shared/kernels.h"
 
 struct wm_context {
     struct wm_gpu gpu;
-    struct wm_batcher batcher;
+    struct wm_groups groups;
     struct wm_schedule schedule;
     struct wm_streams streams;
     struct wm_lease lease;

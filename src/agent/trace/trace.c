@@ -164,7 +164,7 @@ static void follow_calls_if_wanted(void)
     if (!wants_ranges || !atomic_exchange(&can_follow_calls, false))
         return;
     struct wm_fault fault;
-    if (!wm_activity_follow_calls(cupti, &fault))
+    if (!wm_hooks_follow_work(&fault))
         report(&fault);
 }
 
@@ -172,7 +172,8 @@ bool wm_trace_everything(const struct wm_cupti *loaded, struct wm_fault *fault)
 {
     pthread_mutex_lock(&control);
     features = (struct wm_activity_features){true, wm_orders()->raw_clock, true};
-    bool started = wm_activity_subscribe(loaded, note_call, fault) && start(loaded, fault);
+    static const struct wm_hooks hooks = {.work_queued = note_call};
+    bool started = wm_hooks_install(loaded, &hooks, fault) && start(loaded, fault);
     pthread_mutex_unlock(&control);
     can_follow_calls = started;
     follow_calls_if_wanted();

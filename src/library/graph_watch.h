@@ -1,7 +1,7 @@
-/* Tells whether a context has launched a CUDA graph. While any watch is open, this is the process's
- * one CUPTI subscriber. */
-#ifndef WM_NVIDIA_GRAPH_WATCH_H
-#define WM_NVIDIA_GRAPH_WATCH_H
+/* Tells whether a context has launched a CUDA graph. While any watch is open, the library has the
+ * process's one subscription to CUPTI. */
+#ifndef WM_LIBRARY_GRAPH_WATCH_H
+#define WM_LIBRARY_GRAPH_WATCH_H
 
 #include "nvidia/cupti.h"
 
