@@ -8,6 +8,7 @@
 #include "agent/shared/channel.h"
 #include "agent/shared/kernels.h"
 #include "agent/shared/orders.h"
+#include "agent/shared/peers.h"
 #include "agent/shared/ranges.h"
 #include "agent/trace/trace.h"
 #include "base/clock.h"
@@ -18,6 +19,7 @@ static struct wm_hooks hooks = {
     .before_launch = wm_contexts_before_launch,
     .after_launch = wm_contexts_after_launch,
     .launch_on_several_gpus = wm_contexts_launch_on_several_gpus,
+    .memory_shared = wm_peers_note,
     .capture_beginning = wm_contexts_capture_beginning,
     .capture_ended = wm_captures_remove,
     .graph_created = wm_kernels_graph_created,

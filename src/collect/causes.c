@@ -19,10 +19,20 @@ static const struct {
     [WM_SKIP_STREAM_STUCK] =
         {WM_NOT_COLLECTED,
          "an earlier kernel was still running, and may have been waiting for them", NULL, NULL},
+    [WM_SKIP_BEHIND_UNCOUNTED] = {WM_NOT_COLLECTED,
+                                  "a kernel that is excluded or communicates was still running, "
+                                  "and may have been waiting for them",
+                                  "warpmeter stat ...",
+                                  "without --exact, kernels run side by side"},
+    [WM_SKIP_COMMUNICATES] = {WM_NOT_COLLECTED,
+                              "they communicate, and are only timed, since counting stops all "
+                              "other work on the GPU, which their peers may be waiting for",
+                              "warpmeter stat --exact -k . ...",
+                              "counts them too, as does any -k that matches them"},
     [WM_SKIP_PEERS] =
         {WM_NOT_COLLECTED,
          "they communicate between GPUs of one process, where counting could hang them",
-         "torchrun --nproc-per-node N ...", "with one process for each GPU they are counted"},
+         "torchrun --nproc-per-node N ...", "with one process for each GPU, -k counts them"},
     [WM_SKIP_EXITING] = {WM_NOT_COLLECTED, "they were made while the process was exiting", NULL,
                          NULL},
 };

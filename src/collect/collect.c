@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "base/units.h"
+#include "collect/communication.h"
 #include "collect/run.h"
 #include "platform/rank.h"
 
@@ -180,6 +181,8 @@ bool wm_collect(const struct wm_collect_options *options, struct wm_writer *writ
                    .replay = replay,
                    .replay_every_launch = options->passes == WM_PASSES_REPLAY}};
     choose_lease_folder(&run.orders, folder);
+    if (replay)
+        wm_communication_domains(run.orders.peer_domains, sizeof(run.orders.peer_domains));
     if (options->cupti)
         snprintf(run.orders.cupti, sizeof(run.orders.cupti), "%s", wm_cupti_path(options->cupti));
 

@@ -228,6 +228,13 @@ static bool on_too_many_ranges(struct wm_ingest *ingest, const struct received *
     return true;
 }
 
+static bool on_has_peers(struct wm_ingest *ingest, const struct received *received)
+{
+    (void)received;
+    ingest->run->roster->fears_peers = !ingest->run->orders.replay_every_launch;
+    return true;
+}
+
 static bool on_left(struct wm_ingest *ingest, const struct received *received)
 {
     const struct wm_left_message *message = received->body;
@@ -270,7 +277,7 @@ static bool on_launch(struct wm_ingest *ingest, const struct received *received)
     run->launches++;
     run->unmatched_launches += !id;
     bool is_graph = wm_roster_facts(ingest->kernels[message->kernel])->is_graph;
-    if (id && (message->skip == WM_SKIP_FAULT || message->skip == WM_SKIP_ONLY_TIMED))
+    if (id && wm_skip_is_timed(message->skip))
         wm_tracing_await(&ingest->tracing, message->correlation, id, is_graph);
     if (id && counted)
         *WM_APPEND(context->batches.waiting, context->batches.waiting_count) =
@@ -313,6 +320,7 @@ static const struct {
     [WM_MESSAGE_LEFT] = {on_left, sizeof(struct wm_left_message), false},
     [WM_MESSAGE_TRACE_END] = {on_trace_end, 0, false},
     [WM_MESSAGE_TOO_MANY_RANGES] = {on_too_many_ranges, 0, false},
+    [WM_MESSAGE_HAS_PEERS] = {on_has_peers, 0, false},
 };
 
 static bool dispatch(struct wm_ingest *ingest, const struct wm_message *message, const void *body)

@@ -4,6 +4,7 @@
 
 #include "base/demangle.h"
 #include "base/kernel_name.h"
+#include "collect/communication.h"
 #include "wire/protocol.h"
 
 enum {
@@ -30,7 +31,6 @@ void wm_roster_open(struct wm_roster *roster, struct wm_writer *writer,
                     struct wm_selection selection, bool replays)
 {
     *roster = (struct wm_roster){.writer = writer, .selection = selection, .replays = replays};
-    roster->communication = wm_data(WM_DATA_COMMUNICATION);
 }
 
 void wm_roster_rewind(struct wm_roster *roster)
@@ -62,24 +62,19 @@ static bool matches(const regex_t *pattern, const char *name, const char *bare_n
     return regexec(pattern, name, 0, NULL, 0) == 0 || regexec(pattern, bare_name, 0, NULL, 0) == 0;
 }
 
-static bool is_selected(struct wm_roster *roster, const char *name)
+static uint32_t traits_of(struct wm_roster *roster, const char *name)
 {
     const struct wm_selection *selection = &roster->selection;
     char *bare = wm_kernel_bare_name(name);
-    bool selected = (!selection->only || matches(selection->only, name, bare)) &&
-                    !(selection->except && matches(selection->except, name, bare));
+    bool named = selection->only && matches(selection->only, name, bare);
+    bool excluded = selection->except && matches(selection->except, name, bare);
+    bool selected = (!selection->only || named) && !excluded;
     if (!selected && roster->unselected.count < UNSELECTED_SHOWN)
         wm_strings_intern(&roster->unselected, bare);
+    bool communicates = wm_kernel_communicates(name, bare);
     free(bare);
-    return selected;
-}
-
-static bool communicates(const struct wm_roster *roster, const char *name)
-{
-    for (size_t row = 0; row < roster->communication->rows; row++)
-        if (strcasestr(name, wm_table_cell(roster->communication, row, "word")))
-            return true;
-    return false;
+    return (selected ? WM_TRAIT_SELECTED : 0) | (named ? WM_TRAIT_NAMED : 0) |
+           (excluded ? WM_TRAIT_EXCLUDED : 0) | (communicates ? WM_TRAIT_COMMUNICATES : 0);
 }
 
 static char *why_not_replayed(uint32_t traits)
@@ -103,8 +98,7 @@ struct wm_roster_kernel *wm_roster_enter(struct wm_roster *roster, const char *s
         char *name = wm_demangle(symbol);
         entry->kernel = (struct wm_kernel){name ? name : wm_strdup(symbol), wm_strdup(symbol),
                                            *traits & WM_TRAIT_GRAPH, *traits & WM_TRAIT_COPY, NULL};
-        entry->traits = (is_selected(roster, entry->kernel.name) ? WM_TRAIT_SELECTED : 0) |
-                        (communicates(roster, entry->kernel.name) ? WM_TRAIT_COMMUNICATES : 0);
+        entry->traits = traits_of(roster, entry->kernel.name);
         roster->selected_count += entry->traits & WM_TRAIT_SELECTED;
         if (roster->replays)
             entry->kernel.not_replayed = why_not_replayed(entry->traits | *traits);
@@ -121,8 +115,12 @@ const struct wm_kernel *wm_roster_facts(const struct wm_roster_kernel *kernel)
 
 int64_t wm_roster_id(struct wm_roster *roster, struct wm_roster_kernel *kernel)
 {
-    if (!kernel->id)
-        kernel->id = wm_writer_add_kernel(roster->writer, &kernel->kernel);
+    if (kernel->id)
+        return kernel->id;
+    if (roster->replays && roster->fears_peers && !kernel->kernel.not_replayed)
+        kernel->kernel.not_replayed =
+            "its process works with others, whose writes a replay could undo";
+    kernel->id = wm_writer_add_kernel(roster->writer, &kernel->kernel);
     return kernel->id;
 }
 

@@ -2,7 +2,6 @@
 #ifndef WM_COLLECT_ROSTER_H
 #define WM_COLLECT_ROSTER_H
 
-#include "base/data.h"
 #include "collect/collect.h"
 
 struct wm_roster_kernel;
@@ -11,7 +10,8 @@ struct wm_roster {
     struct wm_writer *writer;
     struct wm_selection selection;
     bool replays;
-    const struct wm_table *communication;
+    /* A process has stopped replaying, as it works with others. */
+    bool fears_peers;
     struct wm_roster_kernel *kernels;
     struct wm_rerun_cursor *cursors;
     size_t selected_count;

@@ -134,6 +134,11 @@ enum wm_stream_state wm_stream_query(void *stream, struct wm_fault *fault)
     return fault->result == CUDA_ERROR_NOT_READY ? WM_STREAM_BUSY : WM_STREAM_BROKEN;
 }
 
+bool wm_stream_is_legacy(const void *stream)
+{
+    return stream == CU_STREAM_LEGACY;
+}
+
 bool wm_stream_is_capturing(void *stream)
 {
     CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;

@@ -35,6 +35,7 @@ enum wm_stream_state {
 };
 
 enum wm_stream_state wm_stream_query(void *stream, struct wm_fault *fault);
+bool wm_stream_is_legacy(const void *stream);
 bool wm_stream_is_capturing(void *stream);
 /* The context in which a launch on that stream runs. `current` may be NULL. */
 void *wm_stream_context(void *stream, void *current);

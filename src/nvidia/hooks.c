@@ -25,6 +25,8 @@ enum kind {
     LAUNCH_GRID_ASYNC,
     LAUNCH_GRAPH,
     LAUNCH_ON_SEVERAL_GPUS,
+    SHARE_MEMORY,
+    SET_ACCESS,
     BEGIN_CAPTURE,
     END_CAPTURE,
     CREATE_GRAPH,
@@ -54,6 +56,21 @@ static const struct driver_hook driver_hooks[] = {
     HOOK(cuLaunchGridAsync, LAUNCH_GRID_ASYNC),
     HOOK_BOTH(cuGraphLaunch, LAUNCH_GRAPH),
     HOOK(cuLaunchCooperativeKernelMultiDevice, LAUNCH_ON_SEVERAL_GPUS),
+    HOOK(cuCtxEnablePeerAccess, SHARE_MEMORY),
+    HOOK(cuIpcGetMemHandle, SHARE_MEMORY),
+    HOOK(cuIpcOpenMemHandle, SHARE_MEMORY),
+    HOOK(cuIpcOpenMemHandle_v2, SHARE_MEMORY),
+    HOOK(cuMemExportToShareableHandle, SHARE_MEMORY),
+    HOOK(cuMemImportFromShareableHandle, SHARE_MEMORY),
+    HOOK(cuMemPoolExportPointer, SHARE_MEMORY),
+    HOOK(cuMemPoolImportPointer, SHARE_MEMORY),
+    HOOK(cuMulticastBindMem, SHARE_MEMORY),
+    HOOK(cuMulticastBindAddr, SHARE_MEMORY),
+    HOOK(cuImportExternalMemory, SHARE_MEMORY),
+    /* These two come before GPUDirect RDMA. */
+    HOOK(cuMemGetHandleForAddressRange, SHARE_MEMORY),
+    HOOK(cuPointerSetAttribute, SHARE_MEMORY),
+    HOOK(cuMemSetAccess, SET_ACCESS),
     HOOK_BOTH(cuStreamBeginCapture, BEGIN_CAPTURE),
     HOOK_BOTH(cuStreamBeginCapture_v2, BEGIN_CAPTURE),
     HOOK_BOTH(cuStreamBeginCaptureToGraph, BEGIN_CAPTURE),
@@ -163,6 +180,10 @@ static void on_exit_from(struct driver_hook hook, const CUpti_CallbackData *data
         hooks->capture_ended(stream_of(hook, data));
     } else if (hook.kind == DESTROY_CONTEXT) {
         hooks->teardown_ended();
+    } else if (succeeded && (hook.kind == SHARE_MEMORY ||
+                             (hook.kind == SET_ACCESS &&
+                              ((const cuMemSetAccess_params *)data->functionParams)->count > 1))) {
+        hooks->memory_shared();
     } else if (hook.kind == CREATE_GRAPH && succeeded) {
         const cuGraphInstantiateWithFlags_params *params = data->functionParams;
         hooks->graph_created(*params->phGraphExec, wm_graph_node_count(params->hGraph));

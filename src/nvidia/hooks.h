@@ -33,6 +33,8 @@ struct wm_hooks {
     void (*after_launch)(bool launched);
     /* cuLaunchCooperativeKernelMultiDevice, which gets neither of those. */
     void (*launch_on_several_gpus)(void);
+    /* The process has mapped a peer's memory, or offered its own to one or to a network card. */
+    void (*memory_shared)(void);
     void (*capture_beginning)(void *context, void *stream);
     void (*capture_ended)(void *stream);
     void (*graph_created)(void *graph, size_t nodes);

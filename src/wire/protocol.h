@@ -52,6 +52,8 @@ struct wm_orders {
     bool has_duration[WM_MAX_GROUPS];
     bool replay;
     bool replay_every_launch;
+    /* The NVTX domains of communication libraries, each followed by a newline. */
+    char peer_domains[128];
     /* Where a group is collected over several runs of the program. */
     uint32_t pass;
     uint32_t passes;
@@ -86,15 +88,20 @@ enum wm_message_type {
     /* These have no body. */
     WM_MESSAGE_TRACE_END,
     WM_MESSAGE_TOO_MANY_RANGES,
+    /* The process works with others, so by default nothing more is replayed in it. */
+    WM_MESSAGE_HAS_PEERS,
 };
 
-/* What is known of a kernel. warpmeter answers WM_MESSAGE_KERNEL with the first two. */
+/* What is known of a kernel. warpmeter answers WM_MESSAGE_KERNEL with what its name tells. */
 enum wm_trait {
     WM_TRAIT_SELECTED = 1,
     WM_TRAIT_COMMUNICATES = 2,
     WM_TRAIT_GRAPH = 4,
     WM_TRAIT_PRINTS = 8,
     WM_TRAIT_COPY = 16,
+    /* By --kernel, and by --exclude. */
+    WM_TRAIT_NAMED = 32,
+    WM_TRAIT_EXCLUDED = 64,
 };
 
 /* Why a launch ran without counters. */
@@ -104,12 +111,21 @@ enum wm_skip {
     WM_SKIP_CAPTURE,
     WM_SKIP_GPU_SHARED,
     WM_SKIP_STREAM_STUCK,
+    WM_SKIP_BEHIND_UNCOUNTED,
+    WM_SKIP_COMMUNICATES,
     WM_SKIP_PEERS,
     WM_SKIP_EXITING,
     WM_SKIP_ONLY_TIMED,
     /* The context's last WM_MESSAGE_FAULT. */
     WM_SKIP_FAULT,
 };
+
+/* Such a launch gets its duration from the trace. */
+static inline bool wm_skip_is_timed(enum wm_skip skip)
+{
+    return skip == WM_SKIP_COMMUNICATES || skip == WM_SKIP_PEERS || skip == WM_SKIP_ONLY_TIMED ||
+           skip == WM_SKIP_FAULT;
+}
 
 /* A process numbers its contexts and its kernels from 0. Number WM_NO_CONTEXT is the process. */
 #define WM_NO_CONTEXT UINT32_MAX

@@ -148,6 +148,12 @@ void fake_graph_launch(struct fake_kernel *graph, struct fake_stream *stream)
     tell(CUPTI_API_EXIT, CUPTI_DRIVER_TRACE_CBID_cuGraphLaunch, &params, NULL, CUDA_SUCCESS);
 }
 
+void fake_open_peer_memory(void)
+{
+    tell(CUPTI_API_ENTER, CUPTI_DRIVER_TRACE_CBID_cuIpcOpenMemHandle_v2, NULL, NULL, CUDA_SUCCESS);
+    tell(CUPTI_API_EXIT, CUPTI_DRIVER_TRACE_CBID_cuIpcOpenMemHandle_v2, NULL, NULL, CUDA_SUCCESS);
+}
+
 void fake_copy(uint64_t work)
 {
     tell(CUPTI_API_ENTER, CUPTI_DRIVER_TRACE_CBID_cuMemcpyHtoD_v2, NULL, NULL, CUDA_SUCCESS);

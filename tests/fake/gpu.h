@@ -66,6 +66,7 @@ void fake_module_load(const void *cubin, size_t size);
 
 /* A grid of 0 is refused. stream may be NULL. */
 void fake_launch(struct fake_kernel *kernel, unsigned grid, struct fake_stream *stream);
+void fake_open_peer_memory(void);
 void fake_copy(uint64_t work);
 /* By the calls that are older than cuLaunchKernel: cuLaunch, or that for several GPUs. */
 void fake_launch_the_old_way(struct fake_kernel *kernel, bool on_several_gpus);

@@ -113,6 +113,7 @@ int main(int argc, char **argv)
     for (char **word = argv + 1; *word; word++) {
         STEP("launch", 3, launch(word + 1))
         STEP("copy", 1, fake_copy((uint64_t)number(word[1])))
+        STEP("open-peer-memory", 0, fake_open_peer_memory())
         STEP("push", 1, fake_range_push(word[1]))
         STEP("pop", 0, fake_range_pop())
         STEP("push-in", 2, fake_domain_push(word[1], word[2]))

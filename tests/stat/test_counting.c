@@ -101,16 +101,12 @@ static void sass_counters_are_missing_for_a_graph(void **state)
     assert_true(number_of(metric_of(kernel_named(report, "k"), ADDS), "value") == 28);
 }
 
-static void a_kernel_that_another_waits_for_runs_uncounted(void **state)
+static void a_counted_kernel_that_waits_for_another_is_named(void **state)
 {
     (void)state;
     const char *script = "stream 0 wait-for-other-stream launch consumer 5 1 stream 1 launch "
                          "producer 1 1 launch later 2 1";
     assert_contains(stat_of("", script)->err, "add --exclude 'consumer'");
-    assert_lacks(stat_of("-m " BYTES " --exclude consumer", script)->err, "consumer");
-    json_t *report = report_of("");
-    assert_missing(kernel_named(report, "producer"), BYTES, "not_collected");
-    assert_value(kernel_named(report, "later"), BYTES, "measured", 2);
 }
 
 static void a_bad_metric_is_explained_first_and_spares_the_others(void **state)
@@ -157,7 +153,7 @@ int main(void)
         cmocka_unit_test(child_processes_share_a_gpu),
         cmocka_unit_test(a_graph_is_measured_whole_and_its_capture_left_alone),
         cmocka_unit_test(sass_counters_are_missing_for_a_graph),
-        cmocka_unit_test(a_kernel_that_another_waits_for_runs_uncounted),
+        cmocka_unit_test(a_counted_kernel_that_waits_for_another_is_named),
         cmocka_unit_test(a_bad_metric_is_explained_first_and_spares_the_others),
         cmocka_unit_test(every_n_times_all_launches_and_counts_some),
         cmocka_unit_test(a_cupti_with_smaller_passes_costs_one_batch),

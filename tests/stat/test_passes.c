@@ -44,12 +44,12 @@ static void kernels_that_communicate_or_print_are_never_replayed(void **state)
     (void)state;
     static const char *const modes[] = {"auto", "replay"};
     for (size_t i = 0; i < WM_COUNT_OF(modes); i++) {
-        char *options = wm_format("--passes %s -m " ADDS, modes[i]);
+        char *options = wm_format("--passes %s -k . -m " ADDS, modes[i]);
         const struct outcome *outcome = stat_of(
-            options, "load-module launch ncclDevKernel_AllReduce 3 10 runs launch nvshmemi_barrier "
-                     "1 1 runs launch greet 1 4 runs launch quiet 1 1 runs");
+            options, "load-module launch greet 1 4 runs launch quiet 1 1 runs "
+                     "launch ncclDevKernel_AllReduce 3 10 runs launch nvshmemi_barrier 1 1 runs");
         free(options);
-        assert_string_equal(outcome->out, "10\n1\n4\n2\n");
+        assert_string_equal(outcome->out, "4\n2\n10\n1\n");
         json_t *report = report_of("-m " ADDS);
         assert_value(kernel_named(report, "ncclDevKernel_AllReduce"), ADDS, "estimated", 30);
         assert_contains(run("warpmeter report")->out,
@@ -61,7 +61,7 @@ static void rerun_runs_the_program_once_for_each_pass(void **state)
 {
     (void)state;
     const struct outcome *outcome =
-        stat_of("--passes rerun --batch 64 -m " BYTES "," ADDS "," HIT_RATE,
+        stat_of("--passes rerun --batch 64 -k . -m " BYTES "," ADDS "," HIT_RATE,
                 "launch ncclKernel 3 200 runs launch b 5 1");
     assert_string_equal(outcome->out, "200\n200\n200\n200\n");
     json_t *report = report_of("");

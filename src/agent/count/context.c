@@ -4,9 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "agent/count/timing.h"
 #include "agent/shared/channel.h"
 #include "agent/shared/orders.h"
-#include "agent/trace/trace.h"
+#include "agent/shared/peers.h"
 #include "base/clock.h"
 
 #define OTHER_STREAM_PATIENCE (5 * WM_SECOND)
@@ -66,7 +67,6 @@ void wm_context_open(struct wm_context *context, const struct wm_cupti *cupti, v
     wm_channel_send(WM_MESSAGE_CONTEXT, id, &message, sizeof(message), NULL, 0);
     if (!chip && counts) {
         report(context, &fault);
-        wm_trace_time_launches(cupti);
         context->retry_at = NEVER;
     }
 }
@@ -95,13 +95,16 @@ static enum wm_skip proceed_if_idle(struct wm_context *context, enum wm_stream_s
         context->retry_at = NEVER;
         return WM_SKIP_FAULT;
     }
-    return state == WM_STREAM_BUSY ? WM_SKIP_STREAM_STUCK : WM_SKIP_NONE;
+    if (state == WM_STREAM_IDLE)
+        return WM_SKIP_NONE;
+    return context->streams.busy_traits ? WM_SKIP_BEHIND_UNCOUNTED : WM_SKIP_STREAM_STUCK;
 }
 
-static enum wm_skip wait_for_streams(struct wm_context *context, void *except, uint64_t patience)
+static enum wm_skip wait_for_streams(struct wm_context *context, void *own, bool all,
+                                     uint64_t patience)
 {
     struct wm_fault fault;
-    return proceed_if_idle(context, wm_streams_wait(&context->streams, except, patience, &fault),
+    return proceed_if_idle(context, wm_streams_wait(&context->streams, own, all, patience, &fault),
                            &fault);
 }
 
@@ -118,9 +121,9 @@ static bool close_batch(struct wm_context *context)
     return true;
 }
 
-static enum wm_skip open_batch(struct wm_context *context, struct wm_choice choice)
+static enum wm_skip open_batch(struct wm_context *context, void *stream, struct wm_choice choice)
 {
-    enum wm_skip skip = wait_for_streams(context, NULL, BATCH_PATIENCE);
+    enum wm_skip skip = wait_for_streams(context, stream, true, BATCH_PATIENCE);
     if (skip != WM_SKIP_NONE)
         return skip;
     if (!close_batch(context) && context->retry_at)
@@ -131,16 +134,14 @@ static enum wm_skip open_batch(struct wm_context *context, struct wm_choice choi
         return WM_SKIP_GPU_SHARED;
 
     struct wm_fault fault;
-    wm_trace_stop_timing();
+    wm_timing_pause();
     if (wm_groups_open(&context->groups, choice, wm_schedule_batch_size(&context->schedule, choice),
                        &fault))
         return WM_SKIP_NONE;
     /* If replay is what does not work here, the launches can still take turns. */
     context->schedule.replay_failed |=
         choice.method == WM_METHOD_REPLAY && context->faults_in_a_row == 1;
-    skip = fail(context, &fault);
-    wm_trace_time_launches(context->groups.batcher.cupti);
-    return skip;
+    return fail(context, &fault);
 }
 
 static enum wm_skip prepare(struct wm_context *context, const struct wm_launch_call *call,
@@ -152,18 +153,20 @@ static enum wm_skip prepare(struct wm_context *context, const struct wm_launch_c
     struct wm_history *history = history_of(context, kernel.id);
     if (!history)
         return fail(context, &(struct wm_fault){"realloc", ENOMEM});
+    context->schedule.has_peers = wm_peers_exist();
     struct wm_choice choice =
         wm_schedule_choose(&context->schedule, history, kernel.traits, &call->shape, now);
     if (choice.method == WM_METHOD_NONE)
         return WM_SKIP_NOT_ITS_TURN;
 
-    enum wm_skip skip = wait_for_streams(context, call->stream, OTHER_STREAM_PATIENCE);
+    enum wm_skip skip = wait_for_streams(context, call->stream, false, OTHER_STREAM_PATIENCE);
     if (skip == WM_SKIP_NONE && !wm_groups_accept(&context->groups, choice))
-        skip = open_batch(context, choice);
+        skip = open_batch(context, call->stream, choice);
     if (skip != WM_SKIP_NONE)
         return skip;
     struct wm_fault fault;
     context->launch.method = choice.method;
+    wm_timing_pause();
     return wm_batch_before_launch(context->groups.batcher.session, &fault) ? WM_SKIP_NONE
                                                                            : fail(context, &fault);
 }
@@ -176,6 +179,8 @@ void wm_context_before_launch(struct wm_context *context, const struct wm_launch
                                                  .shape = call->shape,
                                                  .correlation = call->correlation};
     context->launch.skip = skip == WM_SKIP_NONE ? prepare(context, call, kernel) : skip;
+    if (wm_skip_is_timed(context->launch.skip))
+        wm_timing_begin(context->groups.batcher.cupti);
     context->launched_since_tick = true;
 }
 
@@ -184,6 +189,8 @@ void wm_context_after_launch(struct wm_context *context, bool launched)
     struct wm_launch_message *launch = &context->launch;
     struct wm_groups *groups = &context->groups;
     struct wm_fault fault;
+    if (wm_skip_is_timed(launch->skip))
+        wm_timing_end();
     if (launch->skip == WM_SKIP_NONE && !wm_batch_after_launch(groups->batcher.session, &fault))
         launch->skip = fail(context, &fault);
     bool counted = launch->skip == WM_SKIP_NONE;
@@ -231,10 +238,10 @@ void wm_context_finish(struct wm_context *context)
     if (!context->groups.batcher.session)
         return;
     context->streams.stuck = false;
-    enum wm_skip skip = wait_for_streams(context, NULL, FINISH_PATIENCE);
+    enum wm_skip skip = wait_for_streams(context, NULL, true, FINISH_PATIENCE);
     if (skip == WM_SKIP_NONE && close_batch(context)) {
         end_session(context);
-    } else if (skip == WM_SKIP_STREAM_STUCK) {
+    } else if (skip == WM_SKIP_STREAM_STUCK || skip == WM_SKIP_BEHIND_UNCOUNTED) {
         /* Ending the session would wait for the kernel too, so it is left to the driver. */
         report(context, &(struct wm_fault){"waiting for the last kernels to end", ETIMEDOUT});
         context->groups.batcher.session = NULL;

@@ -8,6 +8,7 @@
 #include "agent/count/context.h"
 #include "agent/shared/channel.h"
 #include "agent/shared/orders.h"
+#include "agent/shared/peers.h"
 #include "agent/shared/ranges.h"
 #include "base/clock.h"
 #include "base/thread.h"
@@ -47,6 +48,7 @@ static _Thread_local struct {
     struct slot *slot;
     void *stream;
     bool selected;
+    uint32_t traits;
     /* Its stream is not of the current context. */
     bool is_abroad;
 } launch;
@@ -178,10 +180,12 @@ static enum wm_skip reason_to_skip(struct wm_kernel_facts kernel)
         return WM_SKIP_EXITING;
     if (wm_captures_exist())
         return WM_SKIP_CAPTURE;
+    if (!(kernel.traits & WM_TRAIT_COMMUNICATES))
+        return WM_SKIP_NONE;
     /* Waiting for it on one GPU could keep this thread from launching its peer on the next. */
-    if (several_gpus && (kernel.traits & WM_TRAIT_COMMUNICATES))
+    if (several_gpus)
         return WM_SKIP_PEERS;
-    return WM_SKIP_NONE;
+    return kernel.traits & WM_TRAIT_NAMED ? WM_SKIP_NONE : WM_SKIP_COMMUNICATES;
 }
 
 static void begin_launch(struct slot *slot, const struct wm_launch_call *call)
@@ -189,6 +193,9 @@ static void begin_launch(struct slot *slot, const struct wm_launch_call *call)
     struct wm_kernel_facts kernel = wm_kernel_of(call);
     launch.slot = slot;
     launch.stream = call->stream;
+    launch.traits = kernel.traits;
+    if (kernel.traits & WM_TRAIT_COMMUNICATES)
+        wm_peers_note();
     struct wm_range_facts range = wm_range_of_thread();
     launch.selected = (kernel.traits & WM_TRAIT_SELECTED) && range.selected && is_in_window();
     if (!launch.selected)
@@ -227,8 +234,9 @@ void wm_contexts_after_launch(bool launched)
     if (!slot)
         return;
     launch.slot = NULL;
+    bool counted = launch.selected && slot->context.launch.skip == WM_SKIP_NONE;
     if (launched)
-        wm_streams_add(&slot->context.streams, launch.stream);
+        wm_streams_add(&slot->context.streams, launch.stream, counted ? 0 : launch.traits);
     if (launch.selected) {
         bool pushed = launch.is_abroad && wm_context_push(slot->handle);
         wm_context_after_launch(&slot->context, launched);

@@ -39,6 +39,8 @@ struct wm_schedule {
 
     bool replaying;
     bool replay_failed;
+    /* The caller sets it. */
+    bool has_peers;
     uint32_t spare_replays;
     uint32_t linger;
     uint32_t linger_left;

@@ -12,10 +12,15 @@ enum {
     WM_MAX_BUSY_STREAMS = 64
 };
 
+/* A kernel with one of these is left uncounted because it may be waiting for a later launch. */
+#define WM_MAY_WAIT (WM_TRAIT_EXCLUDED | WM_TRAIT_COMMUNICATES)
+
 struct wm_busy_stream {
     void *handle;
     /* Its wm_stream_owner. */
     const void *thread;
+    /* The WM_MAY_WAIT traits of its uncounted kernels. */
+    uint32_t traits;
 };
 
 /* Starts zeroed. */
@@ -24,14 +29,18 @@ struct wm_streams {
     size_t count;
     bool stuck;
     unsigned times_stuck;
+    unsigned times_hurried;
+    /* Of the streams that the last wait found busy. */
+    uint32_t busy_traits;
 };
 
-void wm_streams_add(struct wm_streams *streams, void *stream);
+void wm_streams_add(struct wm_streams *streams, void *stream, uint32_t traits);
 void wm_streams_remove(struct wm_streams *streams, void *stream);
-/* Waits for the streams other than `except`, which may be NULL. Each time that patience runs out,
+/* Waits before a launch on the stream `own`, or with NULL before none. Unless `all` is set, that
+ * stream is waited for only where it may hold a waiting kernel. Each time that patience runs out,
  * the next wait is shorter. Other threads' default streams cannot be watched, and count as idle. */
-enum wm_stream_state wm_streams_wait(struct wm_streams *streams, void *except, uint64_t patience,
-                                     struct wm_fault *fault);
+enum wm_stream_state wm_streams_wait(struct wm_streams *streams, void *own, bool all,
+                                     uint64_t patience, struct wm_fault *fault);
 /* Does not wait, and counts other threads' default streams as busy. */
 enum wm_stream_state wm_streams_peek(struct wm_streams *streams, struct wm_fault *fault);
 

@@ -9,6 +9,7 @@
 
 #include "agent/shared/channel.h"
 #include "agent/shared/orders.h"
+#include "agent/shared/peers.h"
 #include "base/clock.h"
 
 /* These bound what a program that names each step, or never pops, can take. */
@@ -213,6 +214,8 @@ static uint64_t begin(const char *domain, const char *name, bool pushed)
 {
     int saved_errno = errno;
     pthread_mutex_lock(&lock);
+    if (domain)
+        wm_peers_note_domain(domain);
     make_room(domain);
     uint64_t id = pushed ? 0 : ++last_id;
     struct open_range *range = &open_ranges[open_count];

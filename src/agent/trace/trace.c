@@ -24,6 +24,8 @@ static pthread_mutex_t control = PTHREAD_MUTEX_INITIALIZER;
 static const struct wm_cupti *cupti;
 static struct wm_activity_features features;
 static bool running;
+/* Records may be waiting, also where it has been stopped since. */
+static bool started_before;
 static atomic_bool can_follow_calls;
 static atomic_bool wants_ranges;
 static atomic_bool over;
@@ -119,7 +121,7 @@ static void *flush_now_and_then(void *unused)
         wm_sleep(FLUSH_PERIOD);
         pthread_mutex_lock(&control);
         struct wm_fault ignored;
-        if (!over && running)
+        if (!over)
             wm_activity_flush(cupti, false, &ignored);
         wm_channel_send_posted();
         /* With warpmeter gone, the program need not pay for a trace. */
@@ -136,7 +138,7 @@ static void finish(void)
         return;
     pthread_mutex_lock(&control);
     struct wm_fault fault;
-    if (running && !wm_activity_flush(cupti, true, &fault))
+    if (!wm_activity_flush(cupti, true, &fault))
         report(&fault);
     else
         wm_channel_send(WM_MESSAGE_TRACE_END, WM_NO_CONTEXT, NULL, 0, NULL, 0);
@@ -146,7 +148,6 @@ static void finish(void)
 static bool start(const struct wm_cupti *loaded, struct wm_fault *fault)
 {
     static const struct wm_activity_sink sink = {take_record, end_buffer};
-    static bool started_before;
     cupti = loaded;
     running = wm_activity_start(cupti, &sink, &features, fault);
     if (running && !started_before) {
@@ -201,9 +202,6 @@ void wm_trace_time_launches(const struct wm_cupti *loaded)
 void wm_trace_stop_timing(void)
 {
     pthread_mutex_lock(&control);
-    struct wm_fault ignored;
-    if (running && !over)
-        wm_activity_flush(cupti, true, &ignored);
     stop();
     pthread_mutex_unlock(&control);
 }
@@ -211,7 +209,7 @@ void wm_trace_stop_timing(void)
 void wm_trace_leave(const struct wm_cupti *loaded)
 {
     pthread_mutex_lock(&control);
-    bool must_flush = !atomic_exchange(&over, true) && running;
+    bool must_flush = !atomic_exchange(&over, true) && started_before;
     stop();
     struct wm_fault fault;
     if (must_flush && !wm_activity_flush(loaded, true, &fault))
