@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/pattern_limits.h"
 #include "catalog/expand.h"
 #include "catalog/hint.h"
 #include "catalog/offer.h"
@@ -139,8 +140,11 @@ static void find_matches(struct wm_catalog *catalog, const regex_t *regex, bool 
 static void judge_regex(struct wm_catalog *catalog, const char *request, struct wm_verdict *verdict)
 {
     const char *pattern = strchr(request, ':') + 1;
-    /* Counted repeats and back-references can make glibc's matcher take without end. */
-    if (strlen(pattern) > MAX_REGEX_BYTES || strchr(pattern, '{') || strstr(pattern, "\\1")) {
+    struct wm_problem excess = {0};
+    bool is_costly = strlen(pattern) > MAX_REGEX_BYTES || strchr(pattern, '{') ||
+                     !wm_pattern_is_within_limits(pattern, &excess);
+    wm_problem_clear(&excess);
+    if (is_costly) {
         accept_unexamined(verdict, request, "this pattern is not checked");
         return;
     }

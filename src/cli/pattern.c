@@ -2,9 +2,11 @@
 
 #include <stdlib.h>
 
+#include "base/pattern_limits.h"
+
 regex_t *wm_pattern_compile(const char *text, struct wm_problem *error)
 {
-    if (!text)
+    if (!text || !wm_pattern_is_within_limits(text, error))
         return NULL;
     regex_t *pattern = wm_alloc(1, sizeof(*pattern));
     int refused = regcomp(pattern, text, REG_EXTENDED | REG_NOSUB);

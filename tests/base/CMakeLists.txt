@@ -1,1 +1,2 @@
 wm_add_test(test_text)
+wm_add_test(test_pattern_limits)
