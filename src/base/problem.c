@@ -3,13 +3,22 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/secrets.h"
 #include "base/text.h"
+
+/* Any message may repeat a command line. */
+static WM_PRINTF(1, 0) char *format_masked(const char *format, va_list arguments)
+{
+    char *text = wm_vformat(format, arguments), *masked = wm_mask_secrets(text);
+    free(text);
+    return masked;
+}
 
 bool wm_fail(struct wm_problem *problem, enum wm_reason reason, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    char *message = wm_vformat(format, arguments);
+    char *message = format_masked(format, arguments);
     va_end(arguments);
     wm_problem_clear(problem);
     problem->reason = reason;
@@ -21,7 +30,7 @@ void wm_add_cause(struct wm_problem *problem, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    char *cause = wm_vformat(format, arguments), *before = problem->message;
+    char *cause = format_masked(format, arguments), *before = problem->message;
     va_end(arguments);
     problem->message = wm_format("%s; %s", before, cause);
     free(before);
@@ -32,7 +41,7 @@ static void offer(struct wm_problem *problem, const char *metric, const char *mo
                   const char *command, const char *note)
 {
     *WM_APPEND(problem->alternatives, problem->alternative_count) = (struct wm_alternative){
-        wm_strdup(metric), wm_strdup(mode), wm_strdup(command), wm_strdup(note ? note : "")};
+        wm_strdup(metric), wm_strdup(mode), wm_mask_secrets(command), wm_strdup(note ? note : "")};
 }
 
 void wm_offer_metric(struct wm_problem *problem, const char *metric, const char *mode,

@@ -1,5 +1,6 @@
 /* Why something did not work, and what to do instead. It serves errors, findings and missing
- * values alike. A zeroed struct means that all is well. */
+ * values alike. A zeroed struct means that all is well. Secrets in its messages and commands are
+ * masked. */
 #ifndef WM_BASE_PROBLEM_H
 #define WM_BASE_PROBLEM_H
 

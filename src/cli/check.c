@@ -1,6 +1,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/secrets.h"
 #include "cli/browse.h"
 #include "cli/check_print.h"
 
@@ -73,9 +74,13 @@ static int check_line(const struct settings *settings, enum wm_mode mode, char *
 {
     struct wm_problem error = {0};
     struct wm_tool_line line = {0};
-    int status = wm_tool_line_parse(words, &line, &error) ? judge(settings, mode, &line)
-                                                          : wm_exit_with(&error);
+    struct wm_strings masked = {0};
+    wm_mask_words(words, &masked);
+    wm_strings_take(&masked, NULL);
+    int status = wm_tool_line_parse(masked.items, &line, &error) ? judge(settings, mode, &line)
+                                                                 : wm_exit_with(&error);
     wm_tool_line_clear(&line);
+    wm_strings_clear(&masked);
     return status;
 }
 

@@ -1,6 +1,8 @@
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
 
+#include "base/secrets.h"
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/report.h"
@@ -53,7 +55,9 @@ static int dispatch(int argc, char **argv)
          command < commands + WM_COUNT_OF(commands); command++)
         if (strcmp((*command)->name, word) == 0)
             return (*command)->run(argc - 1, argv + 1);
-    wm_print_line(stderr, "warpmeter: '%s' is not a command. See `warpmeter --help`.", word);
+    char *masked = wm_mask_secrets(word);
+    wm_print_line(stderr, "warpmeter: '%s' is not a command. See `warpmeter --help`.", masked);
+    free(masked);
     return WM_EXIT_USAGE;
 }
 

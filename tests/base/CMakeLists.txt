@@ -1,2 +1,3 @@
 wm_add_test(test_text)
+wm_add_test(test_masking)
 wm_add_test(test_pattern_limits)
