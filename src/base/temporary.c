@@ -1,15 +1,17 @@
 #include "base/temporary.h"
 
+#include <errno.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "base/alloc.h"
 
-/* A command has four at most. Any more are a library's, which handles no signal. */
-static _Atomic(char *) noted[8];
+/* A command has fewer. Any more are a library's, which handles no signal. */
+static _Atomic(char *) noted[16];
 
 static void replace(char *old, char *path)
 {
@@ -24,6 +26,18 @@ char *wm_temporary_note(char *path)
     return path;
 }
 
+char *wm_temporary_folder(struct wm_problem *error)
+{
+    const char *parent = getenv("TMPDIR");
+    char *folder = wm_format("%s/warpmeter.XXXXXX", parent && *parent ? parent : "/tmp");
+    if (mkdtemp(folder))
+        return wm_temporary_note(folder);
+    wm_fail(error, WM_SYSTEM_ERROR, "cannot create a temporary folder (set TMPDIR): %s",
+            strerror(errno));
+    free(folder);
+    return NULL;
+}
+
 void wm_temporary_remove(char *path)
 {
     if (!path)
@@ -33,7 +47,7 @@ void wm_temporary_remove(char *path)
     free(path);
 }
 
-static void remove_all_and_end(int number)
+void wm_temporaries_end_by(int number)
 {
     for (size_t i = 0; i < WM_COUNT_OF(noted); i++)
         if (noted[i])
@@ -41,16 +55,19 @@ static void remove_all_and_end(int number)
     for (size_t i = 0; i < WM_COUNT_OF(noted); i++)
         if (noted[i])
             rmdir(noted[i]);
+    signal(number, SIG_DFL);
     raise(number);
 }
 
 void wm_temporaries_follow_signals(void)
 {
-    static const int endings[] = {SIGINT, SIGTERM, SIGHUP, SIGPIPE, SIGXFSZ};
-    struct sigaction action = {.sa_handler = remove_all_and_end, .sa_flags = (int)SA_RESETHAND};
+    static const int endings[] = {SIGINT, SIGTERM, SIGHUP, SIGPIPE};
+    struct sigaction action = {.sa_handler = wm_temporaries_end_by};
     for (size_t i = 0; i < WM_COUNT_OF(endings); i++) {
         struct sigaction before;
         if (sigaction(endings[i], NULL, &before) == 0 && before.sa_handler == SIG_DFL)
             sigaction(endings[i], &action, NULL);
     }
+    /* The write then fails, and is reported as on a full disk. */
+    signal(SIGXFSZ, SIG_IGN);
 }

@@ -5,12 +5,11 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
-#include <sys/signalfd.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-static const int passed_on[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGALRM};
+#include "collect/signals.h"
 
 static bool cannot_run(const char *name, const char *cause, struct wm_problem *error)
 {
@@ -64,22 +63,15 @@ static char **environment_with(const struct wm_strings *variables)
     return environment;
 }
 
-static void restore_signals(const struct wm_program *program)
-{
-    sigaction(SIGCHLD, &program->child_action_before, NULL);
-    sigprocmask(SIG_SETMASK, &program->mask_before, NULL);
-}
-
 /* Gives an errno. Not posix_spawn, which can neither run a script without #! nor ignore SIGCHLD. */
 static int spawn(struct wm_program *program, char *const *argv, char *const *environment)
 {
     int report[2];
     if (pipe2(report, O_CLOEXEC) != 0)
         return errno;
-    program->pid = fork();
+    program->pid = wm_signals_fork();
     int failure = program->pid < 0 ? errno : 0;
     if (program->pid == 0) {
-        restore_signals(program);
         execvpe(argv[0], argv, environment);
         failure = errno;
         _exit(write(report[1], &failure, sizeof(failure)) < 0 ? 126 : 127);
@@ -91,54 +83,48 @@ static int spawn(struct wm_program *program, char *const *argv, char *const *env
     return failure;
 }
 
+/* The terminal signals its whole foreground group, but a hang-up goes to the session's leader. */
+static bool came_to_both(const struct wm_program *program, const struct wm_signal *signal)
+{
+    bool from_terminal =
+        signal->code == SI_KERNEL && (signal->number == SIGINT || signal->number == SIGQUIT ||
+                                      (signal->number == SIGHUP && getsid(0) != getpid()));
+    return from_terminal && getpgid(program->pid) == getpgrp();
+}
+
+static void pass_signals_on(const struct wm_program *program, bool may_predate_it)
+{
+    for (struct wm_signal signal; wm_signals_take(&signal);)
+        if (signal.number != SIGCHLD && signal.sender != program->pid &&
+            (may_predate_it || !came_to_both(program, &signal)))
+            kill(program->pid, signal.number);
+}
+
 bool wm_program_start(struct wm_program *program, char *const *argv,
                       const struct wm_strings *variables, struct wm_problem *error)
 {
     *program = (struct wm_program){0};
-    sigset_t watched;
-    sigemptyset(&watched);
-    sigaddset(&watched, SIGCHLD);
-    for (size_t i = 0; i < WM_COUNT_OF(passed_on); i++)
-        sigaddset(&watched, passed_on[i]);
-    sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &program->child_action_before);
-    sigprocmask(SIG_BLOCK, &watched, &program->mask_before);
-    program->signals = signalfd(-1, &watched, SFD_CLOEXEC | SFD_NONBLOCK);
-
-    char **environment = environment_with(variables);
-    int failure = program->signals < 0 ? errno : spawn(program, argv, environment);
-    free(environment);
-    if (!failure)
+    if (!wm_signals_catch(error))
+        return false;
+    if (wm_signals_ending()) {
+        program->wait_status = W_EXITCODE(0, wm_signals_ending());
         return true;
-    wm_program_release(program);
-    return cannot_run(argv[0], strerror(failure), error);
+    }
+    char **environment = environment_with(variables);
+    int failure = spawn(program, argv, environment);
+    free(environment);
+    if (failure)
+        return cannot_run(argv[0], strerror(failure), error);
+    pass_signals_on(program, true);
+    return true;
 }
 
 bool wm_program_has_ended(struct wm_program *program)
 {
-    struct signalfd_siginfo signal;
-    while (read(program->signals, &signal, sizeof(signal)) == sizeof(signal)) {
-        int number = (int)signal.ssi_signo;
-        if (number == SIGCHLD)
-            continue;
-        program->interrupted |= number != SIGUSR1 && number != SIGUSR2;
-        /* The terminal signals the whole group, so the program has had that one. A hang-up goes to
-         * the session's leader alone. */
-        bool from_terminal =
-            signal.ssi_code == SI_KERNEL && !(number == SIGHUP && getsid(0) == getpid());
-        if (!from_terminal && (pid_t)signal.ssi_pid != program->pid)
-            kill(program->pid, number);
-    }
+    if (!program->pid)
+        return true;
+    pass_signals_on(program, false);
     return waitpid(program->pid, &program->wait_status, WNOHANG) != 0;
-}
-
-void wm_program_release(struct wm_program *program)
-{
-    struct signalfd_siginfo late;
-    while (read(program->signals, &late, sizeof(late)) > 0)
-        program->interrupted |= late.ssi_signo != SIGCHLD;
-    if (program->signals >= 0)
-        close(program->signals);
-    restore_signals(program);
 }
 
 int wm_program_pass_on(int wait_status)

@@ -10,22 +10,17 @@
 
 struct wm_program {
     pid_t pid;
-    /* Readable when wm_program_has_ended has work. */
-    int signals;
-    bool interrupted;
     int wait_status;
-    sigset_t mask_before;
-    struct sigaction child_action_before;
 };
 
 /* Whether the name would be found, so that a typo costs no recording. */
 bool wm_program_exists(const char *name, struct wm_problem *error);
-/* variables are NAME=VALUE, and are added to our environment. */
+/* variables are NAME=VALUE, and are added to our environment. Once a signal has asked for an end,
+ * nothing is started, and the program counts as ended by it. */
 bool wm_program_start(struct wm_program *program, char *const *argv,
                       const struct wm_strings *variables, struct wm_problem *error);
+/* It has work whenever wm_signals_line is readable. */
 bool wm_program_has_ended(struct wm_program *program);
-/* Signals act on warpmeter again. */
-void wm_program_release(struct wm_program *program);
 /* Ends this process as the program ended, if that was by a signal. Else gives its exit status. */
 int wm_program_pass_on(int wait_status);
 

@@ -11,6 +11,7 @@
 #include "base/clock.h"
 #include "collect/ingest.h"
 #include "collect/program.h"
+#include "collect/signals.h"
 
 #define LIBRARY "libwarpmeter_inject.so"
 enum {
@@ -102,14 +103,14 @@ static void serve(struct server *server)
     }
 }
 
-static void wait_for_news(struct server *server, const struct wm_program *program)
+static void wait_for_news(struct server *server)
 {
     server->waits = wm_realloc(server->waits, server->count + 2, sizeof(*server->waits));
     for (size_t i = 0; i < server->count; i++)
         server->waits[i] =
             (struct pollfd){.fd = wm_ingest_line(server->processes[i]), .events = POLLIN};
     server->waits[server->count] = (struct pollfd){.fd = server->listener, .events = POLLIN};
-    server->waits[server->count + 1] = (struct pollfd){.fd = program->signals, .events = POLLIN};
+    server->waits[server->count + 1] = (struct pollfd){.fd = wm_signals_line(), .events = POLLIN};
     const struct wm_recorder *recorder = server->run->options->recorder;
     poll(server->waits, server->count + 2,
          recorder ? (int)((wm_recorder_period(recorder) - 1) / WM_MILLISECOND) + 1
@@ -130,12 +131,8 @@ static void give_up(struct server *server, const struct wm_problem *error)
 static void follow(struct server *server, struct wm_program *program, struct wm_problem *error)
 {
     const struct wm_collect_options *options = server->run->options;
-    /* A full disk or a closed pipe must not end us before the program. */
-    struct sigaction ignore = {.sa_handler = SIG_IGN}, file_size_before, pipe_before;
-    sigaction(SIGXFSZ, &ignore, &file_size_before);
-    sigaction(SIGPIPE, &ignore, &pipe_before);
     for (bool ended = false; !ended;) {
-        wait_for_news(server, program);
+        wait_for_news(server);
         ended = wm_program_has_ended(program);
         if (server->listener < 0)
             continue;
@@ -147,10 +144,7 @@ static void follow(struct server *server, struct wm_program *program, struct wm_
         if (!wm_writer_commit(server->run->writer, error))
             give_up(server, error);
     }
-    sigaction(SIGXFSZ, &file_size_before, NULL);
-    sigaction(SIGPIPE, &pipe_before, NULL);
-    wm_program_release(program);
-    server->run->interrupted = program->interrupted;
+    server->run->interrupted = wm_signals_ending();
     server->run->wait_status = program->wait_status;
 }
 

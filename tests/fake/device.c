@@ -1,6 +1,10 @@
 /* What the fake driver tells of itself and its GPUs. */
 #include "fake/parts.h"
 
+#include <pthread.h>
+#include <signal.h>
+#include <unistd.h>
+
 enum {
     API_OF_SAMPLING = 3
 };
@@ -10,9 +14,30 @@ int fake_physical_gpu(int gpu)
     return gpu + (int)fake_setting("CUDA_VISIBLE_DEVICES", 0);
 }
 
+static void *take_signals(void *unused)
+{
+    sigset_t none;
+    sigemptyset(&none);
+    pthread_sigmask(SIG_SETMASK, &none, NULL);
+    while (pause() < 0)
+        continue;
+    return unused;
+}
+
+/* The real driver's threads block no signal, so any of them may be given one. */
+static void start_driver_thread(void)
+{
+    pthread_t thread;
+    if (fake_setting("FAKE_DRIVER_THREAD", 0) &&
+        pthread_create(&thread, NULL, take_signals, NULL) == 0)
+        pthread_detach(thread);
+}
+
 CUresult cuInit(unsigned Flags)
 {
     (void)Flags;
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, start_driver_thread);
     MAY_FAIL();
     if (getenv("CUDA_INJECTION64_PATH") && !fake_in_program)
         fake_start();

@@ -2,6 +2,7 @@
 #include "fake/parts.h"
 
 #include <fcntl.h>
+#include <signal.h>
 #include <unistd.h>
 
 enum {
@@ -26,11 +27,23 @@ static void log_call(const char *variable, const char *call)
     close(file);
 }
 
+/* FAKE_SIGNAL=CALL:NUMBER signals warpmeter at the first such call that it makes. */
+static void signal_at(const char *call)
+{
+    static atomic_flag sent = ATOMIC_FLAG_INIT;
+    const char *plan = fake_in_program ? NULL : getenv("FAKE_SIGNAL");
+    size_t length = strlen(call);
+    if (plan && strncmp(plan, call, length) == 0 && plan[length] == ':' &&
+        !atomic_flag_test_and_set(&sent))
+        kill(getpid(), (int)strtol(plan + length + 1, NULL, 10));
+}
+
 int fake_failure(const char *call)
 {
     static atomic_long calls[MOST_PLANS];
     const char *variable = fake_in_program ? "FAKE_FAIL" : "FAKE_FAIL_TOOL";
     log_call(variable, call);
+    signal_at(call);
     size_t length = strlen(call);
     const char *plan = getenv(variable);
     for (size_t i = 0; plan && i < MOST_PLANS; i++) {
