@@ -17,6 +17,7 @@ enum wm_exit {
 enum wm_option_type {
     WM_OPTION_FLAG,     /* bool */
     WM_OPTION_TEXT,     /* const char * */
+    WM_OPTION_OUTPUT,   /* const char *: a file to replace, so not a recording or a profile */
     WM_OPTION_COUNT,    /* uint64_t */
     WM_OPTION_DURATION, /* uint64_t, in nanoseconds */
     WM_OPTION_LIST,     /* struct wm_strings, one item for each use */

@@ -6,8 +6,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/secrets.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "cli/output.h"
 #include "nvidia/locate.h"
 
 enum {
@@ -22,8 +24,10 @@ int wm_usage_error(const struct wm_command *command, const char *format, ...)
     va_start(arguments, format);
     char *message = wm_vformat(format, arguments);
     va_end(arguments);
-    wm_print_line(stderr, "warpmeter %s: %s", command->name, message);
+    char *masked = wm_mask_secrets(message);
+    wm_print_line(stderr, "warpmeter %s: %s", command->name, masked);
     fprintf(stderr, "See `warpmeter %s --help`.\n", command->name);
+    free(masked);
     free(message);
     return WM_EXIT_USAGE;
 }
@@ -66,6 +70,7 @@ static bool store(const struct wm_option *option, const char *text, void *settin
         *(bool *)value = true;
         break;
     case WM_OPTION_TEXT:
+    case WM_OPTION_OUTPUT:
         *(const char **)value = text;
         break;
     case WM_OPTION_LIST:
@@ -82,6 +87,22 @@ static bool store(const struct wm_option *option, const char *text, void *settin
 static int code_of(const struct wm_command *command, const struct wm_option *option)
 {
     return option->letter ? option->letter : FIRST_LONG_CODE + (int)(option - command->options);
+}
+
+/* Gives 0, or the exit status. */
+static int check_outputs(const struct wm_command *command, const void *settings)
+{
+    struct wm_problem error = {0};
+    for (const struct wm_option *option = command->options; option->name; option++) {
+        if (option->type != WM_OPTION_OUTPUT)
+            continue;
+        const char *path = *(const char *const *)((const char *)settings + option->offset);
+        if (path && !*path)
+            return wm_usage_error(command, "--%s needs a file name", option->name);
+        if (path && !wm_output_may_replace(path, &error))
+            return wm_exit_with(&error);
+    }
+    return 0;
 }
 
 char **wm_parse_options(const struct wm_command *command, int argc, char **argv, void *settings,
@@ -138,5 +159,8 @@ char **wm_parse_options(const struct wm_command *command, int argc, char **argv,
         }
         return NULL;
     }
-    return argv + optind;
+    int refusal = check_outputs(command, settings);
+    if (refusal)
+        *status = refusal;
+    return refusal ? NULL : argv + optind;
 }

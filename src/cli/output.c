@@ -4,6 +4,10 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/files.h"
+#include "import/import.h"
+#include "store/shelf.h"
+
 struct naming {
     FILE *out;
     struct wm_rank own;
@@ -55,15 +59,13 @@ static bool put_placeholder(struct naming *naming, char letter)
 
 static char *with_rank(const char *path, const struct wm_rank *own)
 {
-    const char *name = basename(path);
-    const char *extension = strrchr(name, '.');
-    if (!extension || extension == name)
-        extension = strchr(name, 0);
-    return wm_format("%.*s.rank%s.%s%s", (int)(extension - path), path, own->rank, own->host,
-                     extension);
+    char *part = wm_format("rank%s.%s", own->rank, own->host);
+    char *ranked = wm_path_with_part(path, part);
+    free(part);
+    return ranked;
 }
 
-char *wm_output_path(const char *pattern, struct wm_problem *error)
+static char *fill_in(const char *pattern, struct wm_problem *error)
 {
     char *path;
     size_t length;
@@ -83,4 +85,41 @@ char *wm_output_path(const char *pattern, struct wm_problem *error)
     char *ranked = at ? with_rank(path, &naming.own) : NULL;
     free(path);
     return ranked;
+}
+
+char *wm_output_path(const char *pattern, struct wm_problem *error)
+{
+    char *path = fill_in(pattern, error);
+    if (path && wm_output_may_record_to(path, error))
+        return path;
+    free(path);
+    return NULL;
+}
+
+static bool refuse(const char *path, const char *what, struct wm_problem *error)
+{
+    return wm_fail(error, WM_BAD_USAGE, "writing %s would destroy %s; name another file", path,
+                   what);
+}
+
+bool wm_output_may_record_to(const char *path, struct wm_problem *error)
+{
+    if (wm_is_recording_log(path))
+        return refuse(path, "a recording's log", error);
+    return wm_is_recording(path) || !wm_import_is_profile(path) ||
+           refuse(path, "a profile or other data", error);
+}
+
+bool wm_output_may_replace(const char *path, struct wm_problem *error)
+{
+    if (strcmp(path, "-") == 0)
+        return true;
+    return wm_is_recording(path) ? refuse(path, "a recording", error)
+                                 : wm_output_may_record_to(path, error);
+}
+
+bool wm_output_is_apart(const char *output, const char *recording, struct wm_problem *error)
+{
+    return !output || !recording || strcmp(output, "-") == 0 || !wm_shelf_uses(recording, output) ||
+           refuse(output, "the recording that --output saves", error);
 }

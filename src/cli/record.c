@@ -6,6 +6,7 @@
 #include "cli/session.h"
 #include "collect/collect.h"
 #include "collect/program.h"
+#include "collect/signals.h"
 #include "nvidia/locate.h"
 
 #define SHORTEST_INTERVAL WM_MICROSECOND
@@ -38,14 +39,6 @@ static const struct wm_option options[] = {
 };
 
 extern const struct wm_command wm_record_command;
-
-static volatile sig_atomic_t interrupted;
-
-static void interrupt(int number)
-{
-    (void)number;
-    interrupted = true;
-}
 
 static void warn(const struct wm_problem *finding)
 {
@@ -89,16 +82,9 @@ static void describe_launches(const struct wm_samplers *samplers, const struct w
 static void watch(struct wm_recorder *recorder, struct wm_writer *writer, uint64_t duration,
                   struct wm_problem *error)
 {
-    static const int endings[] = {SIGINT, SIGTERM, SIGHUP};
-    for (size_t i = 0; i < WM_COUNT_OF(endings); i++) {
-        struct sigaction before;
-        if (sigaction(endings[i], NULL, &before) == 0 && before.sa_handler != SIG_IGN)
-            sigaction(endings[i], &(struct sigaction){.sa_handler = interrupt}, NULL);
-    }
-    signal(SIGXFSZ, SIG_IGN);
-    signal(SIGPIPE, SIG_IGN);
     uint64_t period = wm_recorder_period(recorder), end = wm_now() + duration;
-    for (uint64_t now; !interrupted && (now = wm_now()) < end && wm_writer_commit(writer, error);) {
+    for (uint64_t now;
+         !wm_signals_ending() && (now = wm_now()) < end && wm_writer_commit(writer, error);) {
         wm_sleep(end - now < period ? end - now : period);
         wm_recorder_poll(recorder);
     }
@@ -123,13 +109,12 @@ static int record(const struct settings *settings, char **program, const char *p
     struct wm_request durations = {0};
     if (traces)
         describe_launches(&samplers, &settings->metrics, &durations);
-    struct wm_writer *writer = opened ? wm_writer_create(path, &durations, &error) : NULL;
+    struct wm_writer *writer = opened ? wm_begin_session(path, &durations, program, &error) : NULL;
     if (!writer) {
         wm_request_clear(&durations);
         wm_samplers_close(&samplers);
         return wm_exit_with(&error);
     }
-    wm_describe_session(writer, program);
     warn_of_missing(&samplers);
     if (!samplers.count)
         fputs("warpmeter: nothing can be sampled, so only kernels and their times will be traced\n",
@@ -157,7 +142,7 @@ static int record(const struct settings *settings, char **program, const char *p
     wm_request_clear(&durations);
     bool found_no_gpu = !samplers.count && samplers.findings[0].reason == WM_NO_DEVICE;
     wm_samplers_close(&samplers);
-    int status = wm_end_session(writer, path, settings->strict, &error);
+    int status = wm_end_session(writer, settings->strict, &error);
     return found_no_gpu ? WM_EXIT_FAILED : status;
 }
 

@@ -1,14 +1,14 @@
 #include "cli/report.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "analysis/merge/merge.h"
 #include "analysis/report/report.h"
+#include "base/draft.h"
 #include "base/temporary.h"
+#include "cli/output.h"
 #include "cli/pattern.h"
 #include "cli/progress.h"
 #include "output/common/writers.h"
@@ -22,8 +22,8 @@ static const struct wm_option options[] = {
     {"all", 0, WM_OPTION_FLAG, AT(all_metrics), NULL, "show every metric of a large imported file"},
     {"json", 0, WM_OPTION_FLAG, AT(json), NULL, "write JSON"},
     {"csv", 0, WM_OPTION_FLAG, AT(csv), NULL, "write CSV, one line for each value"},
-    {"html", 0, WM_OPTION_TEXT, AT(html), "OUT", "write one page that works offline"},
-    {"perfetto", 0, WM_OPTION_TEXT, AT(perfetto), "OUT", "write a Perfetto trace"},
+    {"html", 0, WM_OPTION_OUTPUT, AT(html), "OUT", "write one page that works offline"},
+    {"perfetto", 0, WM_OPTION_OUTPUT, AT(perfetto), "OUT", "write a Perfetto trace"},
     {"per-launch", 0, WM_OPTION_FLAG, AT(per_launch), NULL,
      "one row for each launch, in launch order"},
     {"samples", 0, WM_OPTION_FLAG, AT(samples), NULL, "write every sample of each series"},
@@ -50,13 +50,6 @@ static enum wm_origin origin_of(const struct wm_report_settings *settings)
     return origin;
 }
 
-static bool is_same_file(const char *one, const char *other)
-{
-    struct stat a, b;
-    return stat(one, &a) == 0 && stat(other, &b) == 0 && a.st_dev == b.st_dev &&
-           a.st_ino == b.st_ino;
-}
-
 static void write_file(const char *path, wm_report_writer *write, struct wm_report *report,
                        struct wm_problem *error)
 {
@@ -64,11 +57,14 @@ static void write_file(const char *path, wm_report_writer *write, struct wm_repo
         write(stdout, report, error);
         return;
     }
-    FILE *file = fopen(path, "we");
-    if (file)
-        write(file, report, error);
-    if ((!file || ferror(file) | fclose(file)) && !error->reason)
-        wm_fail(error, WM_SYSTEM_ERROR, "cannot write %s: %s", path, strerror(errno));
+    struct wm_draft draft;
+    if (!wm_draft_open(&draft, path, error))
+        return;
+    write(draft.stream, report, error);
+    /* A run may have taken the name meanwhile. */
+    if (!error->reason)
+        wm_output_may_replace(path, error);
+    wm_draft_close(&draft, error);
 }
 
 static void write_report(FILE *out, struct wm_report *report,
@@ -154,10 +150,13 @@ static int check_and_print(const struct wm_report_settings *settings, char **fil
     if (origin_of(settings) == WM_ORIGIN_COUNT)
         return wm_usage_error(command, "--origin takes kernel, first-sample or raw, not '%s'",
                               settings->origin);
-    for (size_t i = 0; written && i < paths.count; i++)
-        if (is_same_file(written, paths.items[i]))
-            return wm_usage_error(command, "writing %s would destroy the file that is read",
-                                  written);
+    const char *saved = settings->import.output;
+    if (saved && !*saved)
+        return wm_usage_error(command, "--output needs a file name");
+    struct wm_problem error = {0};
+    if ((saved && !wm_output_may_record_to(saved, &error)) ||
+        !wm_output_is_apart(written, saved, &error))
+        return wm_exit_with(&error);
     return print_files(stdout, &paths, settings);
 }
 

@@ -5,10 +5,11 @@
 #include "cli/report.h"
 #include "store/writer.h"
 
-/* The command, which may be empty, the time and warpmeter's own rank. */
-void wm_describe_session(struct wm_writer *writer, char *const *program);
+/* Creates the recording, with the command, which may be empty, the time and warpmeter's own rank.
+ * From here on, no signal keeps it from being finished. */
+struct wm_writer *wm_begin_session(const char *path, const struct wm_request *request,
+                                   char *const *program, struct wm_problem *error);
 /* Closes the recording and prints its summary, or the error. Gives the exit status. */
-int wm_end_session(struct wm_writer *writer, const char *path, bool strict,
-                   struct wm_problem *error);
+int wm_end_session(struct wm_writer *writer, bool strict, struct wm_problem *error);
 
 #endif

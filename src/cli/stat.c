@@ -95,7 +95,6 @@ static void explain_plan(const struct job *job)
 
 static void describe_run(const struct job *job, struct wm_writer *writer)
 {
-    wm_describe_session(writer, job->options.program);
     json_t *info = wm_device_info(&job->plan.preflight.device), *value;
     const char *key;
     json_object_foreach(info, key, value)
@@ -133,7 +132,8 @@ static int record_and_report(struct job *job, int *wait_status)
     bool planned = path && wm_program_exists(job->options.program[0], &error) &&
                    wm_stat_plan(&job->settings->metrics, &job->plan, &error);
     wm_progress_end();
-    struct wm_writer *writer = planned ? wm_writer_create(path, &job->plan.request, &error) : NULL;
+    struct wm_writer *writer =
+        planned ? wm_begin_session(path, &job->plan.request, job->options.program, &error) : NULL;
     if (!writer)
         return wm_exit_with(&error);
     job->options.cupti = job->plan.preflight.cupti;
@@ -141,7 +141,7 @@ static int record_and_report(struct job *job, int *wait_status)
     explain_plan(job);
     describe_run(job, writer);
     collect(job, writer, wait_status, &error);
-    int status = wm_end_session(writer, path, job->settings->strict, &error);
+    int status = wm_end_session(writer, job->settings->strict, &error);
     return job->plan.preflight.obstacle.reason == WM_NO_DEVICE ? WM_EXIT_FAILED : status;
 }
 

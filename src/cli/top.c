@@ -21,7 +21,7 @@ static const struct wm_option options[] = {
      "the time between refreshes (default 1s)"},
     {"count", 'n', WM_OPTION_COUNT, AT(top.refreshes), "N", "end after N refreshes"},
     {"duration", 'd', WM_OPTION_DURATION, AT(top.duration_ns), "TIME", "end after this long"},
-    {"prometheus", 0, WM_OPTION_TEXT, AT(top.prometheus), "FILE",
+    {"prometheus", 0, WM_OPTION_OUTPUT, AT(top.prometheus), "FILE",
      "keep FILE up to date for node_exporter's textfile collector"},
     {"strict", 0, WM_OPTION_FLAG, AT(strict), NULL,
      "exit with 3 if anything was missing or suspect"},
@@ -60,8 +60,6 @@ static int check_and_watch(const struct settings *settings, char **operands)
         return wm_usage_error(command, "--count takes 1 or more");
     if (wm_strings_find(&settings->metrics, "") >= 0)
         return wm_usage_error(command, "--metrics is empty");
-    if (settings->top.prometheus && !*settings->top.prometheus)
-        return wm_usage_error(command, "--prometheus needs a file name");
     return watch(settings);
 }
 

@@ -1,34 +1,26 @@
 #include "import/import.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/files.h"
 #include "base/temporary.h"
 #include "import/input.h"
 #include "import/refusal.h"
 #include "model/chip.h"
-
-enum {
-    APPLICATION_ID_OFFSET = 68
-};
+#include "store/shelf.h"
 
 static const struct wm_reader *const *const families[] = {wm_ncu_rep_readers, wm_timeline_readers,
                                                           wm_text_readers};
+
+static const struct wm_import_options defaults;
 
 struct job {
     struct wm_opened_input file;
     char *draft;
 };
 
-static bool is_recording(const struct wm_input *input)
-{
-    return input->head_size >= APPLICATION_ID_OFFSET + 4 &&
-           strcmp(input->head, "SQLite format 3") == 0 &&
-           memcmp(input->head + APPLICATION_ID_OFFSET, "WMTR", 4) == 0;
-}
-
-static const struct wm_reader *find_reader(const struct wm_input *input, struct wm_problem *error)
+static const struct wm_reader *reader_of(const struct wm_input *input)
 {
     for (size_t i = 0; input->head_size && i < WM_COUNT_OF(families); i++)
         for (const struct wm_reader *const *reader = families[i]; *reader; reader++) {
@@ -36,8 +28,14 @@ static const struct wm_reader *find_reader(const struct wm_input *input, struct 
             if ((*reader)->recognises(input))
                 return *reader;
         }
-    if (wm_explain_refusal(input, error))
-        return NULL;
+    return NULL;
+}
+
+static const struct wm_reader *find_reader(const struct wm_input *input, struct wm_problem *error)
+{
+    const struct wm_reader *found = reader_of(input);
+    if (found || wm_explain_refusal(input, error))
+        return found;
     struct wm_strings formats = {0};
     wm_strings_add(&formats, "its own recordings");
     for (size_t i = 0; i < WM_COUNT_OF(families); i++)
@@ -102,11 +100,14 @@ static bool spares_input(const struct job *job, struct wm_problem *error)
 static struct wm_recording *open_recording(struct job *job, struct wm_problem *error)
 {
     const char *output = job->file.input.options->output, *path = job->file.input.path;
-    if (!is_recording(&job->file.input)) {
+    if (!wm_is_recording(path)) {
         if (!(job->draft = wm_input_temporary(&job->file, "draft", error)) || !convert(job, error))
             return NULL;
         path = job->draft;
     }
+    /* Closing it later would drop SQLite's locks on the file. */
+    fclose(job->file.input.stream);
+    job->file.input.stream = NULL;
     struct wm_recording *recording = wm_recording_open(path, error);
     if (!recording)
         return NULL;
@@ -117,9 +118,7 @@ static struct wm_recording *open_recording(struct job *job, struct wm_problem *e
 
     bool drafted = job->draft || ((job->draft = wm_input_temporary(&job->file, "draft", error)) &&
                                   wm_recording_copy(recording, job->draft, error));
-    if (drafted && wm_keep_old(output, error) && rename(job->draft, output) != 0)
-        wm_fail(error, WM_SYSTEM_ERROR, "cannot create %s: %s", output, strerror(errno));
-    if (!error->reason)
+    if (drafted && wm_shelf_put(job->draft, output, error))
         return recording;
     wm_recording_close(recording);
     return NULL;
@@ -128,7 +127,6 @@ static struct wm_recording *open_recording(struct job *job, struct wm_problem *e
 struct wm_recording *wm_import_open(const char *path, const struct wm_import_options *options,
                                     struct wm_problem *error)
 {
-    static const struct wm_import_options defaults;
     struct job job = {.file.input = {.name = path, .options = options ? options : &defaults}};
     struct wm_chip chip;
     if (job.file.input.options->chip && !wm_chip_find(job.file.input.options->chip, &chip)) {
@@ -141,4 +139,22 @@ struct wm_recording *wm_import_open(const char *path, const struct wm_import_opt
     wm_temporary_remove(job.draft);
     wm_input_close(&job.file);
     return recording;
+}
+
+bool wm_import_is_profile(const char *path)
+{
+    /* A pipe must not be read from, and a page of ours may quote a tool's errors. */
+    char start[sizeof("<!DOCTYPE html")] = "";
+    if (!wm_read_start(path, start, sizeof(start) - 1) || strcmp(start, "<!DOCTYPE html") == 0)
+        return false;
+    char *name = wm_path_reached(path);
+    struct wm_opened_input file = {.input = {.name = name, .options = &defaults}};
+    struct wm_problem what = {0};
+    bool is_profile =
+        wm_input_open(&file, &what) &&
+        (reader_of(&file.input) || (*start != '<' && wm_explain_refusal(&file.input, &what)));
+    wm_problem_clear(&what);
+    wm_input_close(&file);
+    free(name);
+    return is_profile;
 }

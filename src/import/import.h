@@ -9,4 +9,8 @@
 struct wm_recording *wm_import_open(const char *path, const struct wm_import_options *options,
                                     struct wm_problem *error);
 
+/* Whether the file is another tool's profile, or a database, archive or the like that may hold one.
+ */
+bool wm_import_is_profile(const char *path);
+
 #endif

@@ -120,10 +120,4 @@ static inline const char *wm_method_name(enum wm_method method)
     return names[method];
 }
 
-/* A path that SQLite cannot take for a URI or ":memory:". The caller frees it. */
-static inline char *wm_sqlite_name(const char *path)
-{
-    return wm_format("%s%s", *path == '/' ? "" : "./", path);
-}
-
 #endif

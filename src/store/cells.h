@@ -5,6 +5,7 @@
 #include <sqlite3.h>
 #include <string.h>
 
+#include "base/secrets.h"
 #include "model/recording.h"
 
 static inline const char *text_at(sqlite3_stmt *row, int column)
@@ -30,7 +31,8 @@ static inline void read_problem(sqlite3_stmt *row, int first, struct wm_problem 
     problem->reason = wm_reason_from_name(text_at(row, first));
     if (!problem->reason)
         return;
-    problem->message = copy_at(row, first + 1);
+    const char *message = text_at(row, first + 1);
+    problem->message = wm_mask_secrets(message ? message : "");
     json_t *alternatives = json_loads(text_at(row, first + 2), 0, NULL);
     wm_alternatives_from_json(problem, alternatives);
     json_decref(alternatives);

@@ -19,7 +19,10 @@ struct wm_writer {
     char *path;
     struct wm_problem error;
     bool scratch;
-    uint64_t checkpointed_at;
+    bool is_shared;
+    uint64_t checkpoint_at;
+    struct wm_claim *claim;
+    struct wm_strings notes;
 
     struct wm_strings counters;
     /* The counters that launch_counters has a column for. */
@@ -39,6 +42,33 @@ struct wm_writer {
     sqlite3_stmt *add_switch;
 };
 
+enum wm_access {
+    /* These two need locks and shared memory. */
+    WM_WRITE_SHARED,
+    WM_READ_SHARED,
+    WM_WRITE_ALONE,
+    /* It ignores a log. */
+    WM_READ_ALONE,
+};
+
+/* All zero for a file that is not SQLite's. */
+struct wm_file_facts {
+    bool is_recording;
+    /* It is being written, or was when it was killed or copied. */
+    bool is_logged;
+    bool has_log;
+    bool has_shared_index;
+    uint64_t size;
+    uint64_t stated_size;
+};
+
+struct wm_file_facts wm_file_facts(const char *path);
+/* The path of "-wal" or "-shm", which are beside the file and not beside a link to it. */
+char *wm_companion(const char *path, const char *suffix);
+/* Gives SQLite's result. *db must be closed either way, as after the next one. */
+int wm_connect(const char *path, enum wm_access access, sqlite3 **db);
+/* To a private copy of a file and its log. */
+bool wm_connect_to_snapshot(const char *path, sqlite3 **db, struct wm_problem *error);
 /* Prepared once for each text, and kept until the database closes. NULL on failure. It must be
  * reset, not finalized. */
 sqlite3_stmt *wm_statement(sqlite3 *db, const char *sql);
@@ -52,6 +82,8 @@ int64_t wm_writer_execute(struct wm_writer *writer, const char *format, ...);
 sqlite3_stmt *wm_writer_prepare(struct wm_writer *writer, const char *sql);
 /* Gives the first column of a row, or 0. */
 int64_t wm_writer_step(struct wm_writer *writer, sqlite3_stmt *statement);
+/* As the JSON that a table holds. */
+char *wm_dump_alternatives(const struct wm_problem *problem);
 /* Of the launches where timeline is 0. */
 void wm_writer_store_counter(struct wm_writer *writer, int64_t timeline,
                              const struct wm_counter *counter);
@@ -62,6 +94,8 @@ void wm_writer_widen_values(struct wm_writer *writer);
 void wm_writer_store_blocks(struct wm_writer *writer);
 void wm_writer_free_blocks(struct wm_writer *writer);
 
+/* Sets db, version and lacks_log, and refuses what is not a whole recording. */
+bool wm_recording_connect(struct wm_recording *recording, struct wm_problem *error);
 /* Once the timelines are read. */
 bool wm_recording_read_requests(struct wm_recording *recording, struct wm_problem *error);
 /* A time, limited so that the difference of two cannot overflow. */

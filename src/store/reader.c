@@ -1,20 +1,16 @@
 #include "store/database.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "base/text.h"
 #include "store/cells.h"
 
-enum {
-    BUSY_MILLISECONDS = 2000
-};
-
 static void read_info(struct wm_recording *recording, sqlite3_stmt *row)
 {
-    json_object_set_new(recording->info, text_at(row, 0), wm_json_text(text_at(row, 1)));
+    char *value = wm_mask_secrets(text_at(row, 1));
+    json_object_set_new(recording->info, text_at(row, 0), wm_json_text(value));
+    free(value);
 }
 
 static void read_finding(struct wm_recording *recording, sqlite3_stmt *row)
@@ -92,47 +88,13 @@ static bool read_tables(struct wm_recording *recording, struct wm_problem *error
     return true;
 }
 
-/* -1 on failure. */
-static int read_pragma(const struct wm_recording *recording, const char *sql)
+static void note_absent_log(struct wm_recording *recording)
 {
-    sqlite3_stmt *row = NULL;
-    sqlite3_prepare_v2(recording->db, sql, -1, &row, NULL);
-    int value = sqlite3_step(row) == SQLITE_ROW ? sqlite3_column_int(row, 0) : -1;
-    sqlite3_finalize(row);
-    return value;
-}
-
-static bool open_database(struct wm_recording *recording, struct wm_problem *error)
-{
-    struct stat status;
-    if (stat(recording->path, &status) != 0)
-        return wm_recording_damaged(recording, strerror(errno), error);
-    if (!S_ISREG(status.st_mode))
-        return wm_recording_damaged(recording, "it is not a regular file", error);
-    char *name = wm_sqlite_name(recording->path);
-    int result =
-        sqlite3_open_v2(name, &recording->db, SQLITE_OPEN_READONLY | SQLITE_OPEN_NOMUTEX, NULL);
-    free(name);
-    if (result != SQLITE_OK)
-        return wm_recording_damaged(recording, strerror(sqlite3_system_errno(recording->db)),
-                                    error);
-
-    /* The file may be anyone's, so none of its own SQL runs. */
-    sqlite3_db_config(recording->db, SQLITE_DBCONFIG_ENABLE_VIEW, 0, NULL);
-    sqlite3_db_config(recording->db, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL);
-    sqlite3_busy_timeout(recording->db, BUSY_MILLISECONDS);
-    /* One transaction, so that a growing file is seen at one moment. */
-    sqlite3_exec(recording->db, "BEGIN", NULL, NULL, NULL);
-
-    int application = read_pragma(recording, "PRAGMA application_id");
-    if (application == -1 && sqlite3_errcode(recording->db) != SQLITE_NOTADB)
-        return wm_recording_damaged(recording, sqlite3_errmsg(recording->db), error);
-    if (application != WM_APPLICATION_ID)
-        return wm_recording_damaged(recording, "it is not a warpmeter recording", error);
-    recording->version = read_pragma(recording, "PRAGMA user_version");
-    if (recording->version > WM_FORMAT_VERSION)
-        return wm_recording_damaged(recording, "a newer warpmeter wrote it", error);
-    return true;
+    if (recording->lacks_log && !wm_recording_info(recording, "complete"))
+        wm_fail(WM_APPEND(recording->findings, recording->finding_count), WM_SAMPLES_LOST,
+                "%s-wal is not beside this unfinished recording; if the run left that file, copy "
+                "it too, as it may hold newer rows",
+                basename(recording->path));
 }
 
 struct wm_recording *wm_recording_open(const char *path, struct wm_problem *error)
@@ -140,9 +102,11 @@ struct wm_recording *wm_recording_open(const char *path, struct wm_problem *erro
     struct wm_recording *recording = wm_alloc(1, sizeof(*recording));
     recording->path = wm_strdup(path);
     recording->info = json_object();
-    if (open_database(recording, error) && read_tables(recording, error) &&
-        wm_recording_read_requests(recording, error))
+    if (wm_recording_connect(recording, error) && read_tables(recording, error) &&
+        wm_recording_read_requests(recording, error)) {
+        note_absent_log(recording);
         return recording;
+    }
     wm_recording_close(recording);
     return NULL;
 }
@@ -181,24 +145,6 @@ void wm_recording_close(struct wm_recording *recording)
     free(recording->kernels);
     free(recording->path);
     free(recording);
-}
-
-bool wm_recording_copy(const struct wm_recording *recording, const char *path,
-                       struct wm_problem *error)
-{
-    char *name = wm_sqlite_name(path);
-    sqlite3 *copy;
-    sqlite3_backup *backup = sqlite3_open(name, &copy) == SQLITE_OK
-                                 ? sqlite3_backup_init(copy, "main", recording->db, "main")
-                                 : NULL;
-    free(name);
-    bool whole = backup && sqlite3_backup_step(backup, -1) == SQLITE_DONE;
-    sqlite3_backup_finish(backup);
-    if (!whole)
-        wm_fail(error, WM_SYSTEM_ERROR, "cannot copy %s: %s", recording->path,
-                sqlite3_errmsg(copy));
-    sqlite3_close(copy);
-    return whole;
 }
 
 const char *wm_recording_info(const struct wm_recording *recording, const char *key)

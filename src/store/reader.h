@@ -10,6 +10,8 @@ struct wm_recording {
     /* As messages name it. An importer replaces it with the name of the file that it read. */
     char *path;
     int version;
+    /* It was being written with a log, which is not beside it. */
+    bool lacks_log;
     json_t *info;
     struct wm_request request;
     struct wm_problem *findings;
@@ -30,7 +32,7 @@ struct wm_recording {
 
 struct wm_recording *wm_recording_open(const char *path, struct wm_problem *error);
 void wm_recording_close(struct wm_recording *recording);
-/* Writes it, as it was when it was opened, to a new file. */
+/* Writes it, as it was when it was opened and with its secrets masked, to a new file. */
 bool wm_recording_copy(const struct wm_recording *recording, const char *path,
                        struct wm_problem *error);
 /* NULL where the key is absent. */

@@ -3,7 +3,9 @@
 
 #include <stdlib.h>
 
-static char *dump_alternatives(const struct wm_problem *problem)
+#include "base/secrets.h"
+
+char *wm_dump_alternatives(const struct wm_problem *problem)
 {
     json_t *array = wm_alternatives_to_json(problem);
     char *text = json_dumps(array, JSON_COMPACT);
@@ -27,7 +29,7 @@ void wm_writer_store_metric(struct wm_writer *writer, int64_t timeline,
 {
     const struct wm_problem *problem = &metric->problem;
     char *notes = metric->notes.count ? wm_strings_join(&metric->notes, "\n") : NULL;
-    char *alternatives = problem->alternative_count ? dump_alternatives(problem) : NULL;
+    char *alternatives = problem->alternative_count ? wm_dump_alternatives(problem) : NULL;
     const char *texts[] = {metric->request,    metric->unit,
                            metric->formula,    metric->proxy ? "1" : "0",
                            notes ? notes : "", wm_reason_name(problem->reason),
@@ -60,7 +62,7 @@ int64_t wm_writer_add_finding(struct wm_writer *writer, const struct wm_problem 
     int64_t id = wm_writer_step(writer, find);
     if (id)
         return id;
-    char *alternatives = dump_alternatives(problem);
+    char *alternatives = wm_dump_alternatives(problem);
     id = wm_writer_execute(writer, "INSERT INTO findings VALUES (NULL, %Q, %Q, %Q)",
                            wm_reason_name(problem->reason), problem->message, alternatives);
     free(alternatives);
@@ -73,7 +75,9 @@ void wm_writer_set_info(struct wm_writer *writer, const char *key, const char *f
     va_start(arguments, format);
     char *value = wm_vformat(format, arguments);
     va_end(arguments);
-    wm_writer_execute(writer, "INSERT OR REPLACE INTO info VALUES (%Q, %Q)", key, value);
+    char *masked = wm_mask_secrets(value);
+    wm_writer_execute(writer, "INSERT OR REPLACE INTO info VALUES (%Q, %Q)", key, masked);
+    free(masked);
     free(value);
 }
 

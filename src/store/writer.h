@@ -4,18 +4,23 @@
 #define WM_STORE_WRITER_H
 
 #include "model/recording.h"
+#include "store/claim.h"
 
 struct wm_writer;
 
-/* Renames a file that has this name to PATH.old. */
-bool wm_keep_old(const char *path, struct wm_problem *error);
-/* A file that has the name already is kept as PATH.old. */
+/* A file that has the name already is kept as store/shelf.h says. While another run is recording
+ * to it, this one takes a spare name. */
 struct wm_writer *wm_writer_create(const char *path, const struct wm_request *request,
                                    struct wm_problem *error);
-/* For a recording that is read once and thrown away: faster, and not safe from a kill. Nothing is
- * kept as PATH.old. */
+/* For a recording that is read once and thrown away: faster, and not safe from a kill. The path
+ * must be its own. */
 struct wm_writer *wm_writer_create_scratch(const char *path, const struct wm_request *request,
                                            struct wm_problem *error);
+const char *wm_writer_path(const struct wm_writer *writer);
+/* What to tell the user about where files went. */
+const struct wm_strings *wm_writer_notes(const struct wm_writer *writer);
+/* For a caller that needs the name after the close, and then releases it. */
+struct wm_claim *wm_writer_take_claim(struct wm_writer *writer);
 bool wm_writer_commit(struct wm_writer *writer, struct wm_problem *error);
 /* Marks the recording complete. */
 bool wm_writer_close(struct wm_writer *writer, struct wm_problem *error);

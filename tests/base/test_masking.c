@@ -82,8 +82,8 @@ static void quotes_and_messages_keep_their_form(void **state)
 {
     (void)state;
     static const char *const texts[] = {
-        "sudo app '--token=<a b>' --password '<it'\\''s a b>' KEY=<a\\ b'c d'> \"--key\" \"<a b>\" "
-        "x",
+        "sudo app '--token=<a b>' --password '<it'\\''s a b>' x",
+        "app KEY=<a\\ b'c d'> \"--key\" \"<a b>\" x",
         "cannot run HF_TOKEN=<a>: it is not on the program's PATH",
         "cannot read secret.db: it is empty",
         "app \"{\\\"token\\\":\\\"<a b>\\\"}\" --password '<never closed>",

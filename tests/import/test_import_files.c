@@ -117,7 +117,7 @@ static void saving_never_replaces_the_input(void **state)
         const struct outcome *outcome =
             run("cp " ALONE " in.old; : >in; warpmeter report in.old -o %s", outputs[i]);
         assert_int_equal(outcome->status, 2);
-        assert_contains(outcome->err, "which is being read");
+        assert_contains(outcome->err, i < 2 ? "would destroy a profile" : "which is being read");
         assert_int_equal(run("cmp in.old " ALONE)->status, 0);
     }
 }

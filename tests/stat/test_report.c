@@ -97,7 +97,7 @@ static void other_files_are_refused_with_their_cause(void **state)
         {"echo some text >bad.db", "not a warpmeter recording"},
         {": >bad.db", "it is empty"},
         {"sqlite3 bad.db 'PRAGMA user_version = 99'", "newer warpmeter"},
-        {"truncate -s 9000 bad.db", "malformed"},
+        {"truncate -s 9000 bad.db", "shorter than its header says"},
         {"sqlite3 bad.db 'DELETE FROM kernels'", "refers to a row that is gone"},
     };
     stat_of("", "launch k 1 3");
