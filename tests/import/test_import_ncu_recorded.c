@@ -158,7 +158,7 @@ static void damage_gives_a_recording_or_an_error(void **state)
     size_t size = load(BESIDE, whole);
     unsigned seed = 7;
     setenv("WARPMETER_CUPTI", "/nonexistent", 1);
-    for (int round = 0; round < 150; round++) {
+    for (int round = 0; round < (is_full_run() ? 150 : 30); round++) {
         memcpy(damaged, whole, size);
         for (int i = 0; i < 4; i++)
             damaged[(size_t)rand_r(&seed) % size] = (char)rand_r(&seed);

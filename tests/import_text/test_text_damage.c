@@ -74,7 +74,7 @@ static void check_cuts(const char *path, char *text)
     struct contents whole, part;
     assert_true(import(text, strlen(text), &whole));
     assert_false(whole.has_finding);
-    for (size_t size = 1; size < strlen(text); size += CUT_STEP) {
+    for (size_t size = 1; size < strlen(text); size += is_full_run() ? CUT_STEP : 5 * CUT_STEP) {
         if (!import(text, size, &part))
             continue;
         for (size_t i = 0; i < part.values.count; i++)

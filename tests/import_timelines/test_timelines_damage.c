@@ -3,7 +3,6 @@
 #include "import_timelines/fuzz_timelines.h"
 
 enum {
-    ROUNDS = 150,
     MOST_BYTES = 65536,
     MOST_CHANGES = 8,
 };
@@ -17,13 +16,14 @@ static void assert_survives_damage(const char *path)
     fclose(file);
     assert_true(is_imported(sound, size));
     unsigned short seed[3] = {1, 2, 3};
-    for (int round = 0; size && round < ROUNDS; round++) {
+    size_t rounds = is_full_run() ? 150 : 40;
+    for (size_t round = 0; size && round < rounds; round++) {
         memcpy(damaged, sound, size);
         for (long changes = nrand48(seed) % MOST_CHANGES; changes > 0; changes--)
             damaged[(size_t)nrand48(seed) % size] = (uint8_t)nrand48(seed);
         imported += is_imported(damaged, round % 3 ? size : (size_t)nrand48(seed) % size);
     }
-    assert_true(imported > ROUNDS / 2);
+    assert_true(imported > rounds / 2);
 }
 
 static void a_damaged_export_is_read_or_refused(void **state)

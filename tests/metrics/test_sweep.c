@@ -1,5 +1,5 @@
 /* Every portable and nvprof name, in both modes. With --all it takes every chip that CUPTI knows;
- * otherwise four of them, which is quick enough for every run. */
+ * otherwise four of them in a full run, and one in a quick one. */
 #include "catalog/catalog.h"
 #include "catalog/listing.h"
 #include "metrics/fixture.h"
@@ -98,7 +98,7 @@ static void every_name_works_or_is_explained(void **state)
     struct counts total = {0};
     for (size_t i = 0; i < chips.count; i++) {
         const char *chip = chips.items[i];
-        if (!all_chips && !strstr(QUICK_CHIPS, chip))
+        if (!all_chips && !strstr(is_full_run() ? QUICK_CHIPS : "GH100", chip))
             continue;
         struct counts counts = sweep_chip(chip);
         print_message("%s: %zu available (%zu of nvprof's per kernel), %zu refused, %zu "
@@ -119,7 +119,7 @@ static void old_chips_explain_every_name_too(void **state)
 {
     (void)state;
     const char *const chips[] = {"GK110", "GM206", "GP100", "GV11B"};
-    for (size_t i = 0; i < WM_COUNT_OF(chips); i++)
+    for (size_t i = 0; i < (is_full_run() ? WM_COUNT_OF(chips) : 1); i++)
         assert_true(sweep_chip(chips[i]).nvprof >= 100);
 }
 

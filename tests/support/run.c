@@ -69,11 +69,16 @@ const struct outcome *run(const char *format, ...)
     return &last;
 }
 
+bool is_full_run(void)
+{
+    return getenv("WM_FULL");
+}
+
 bool is_drawn(const char *name, unsigned stride)
 {
     unsigned hash;
     HASH_JEN(name, strlen(name), hash);
-    return getenv("WM_FULL") || (hash + strtoul(getenv("WM_SEED") ?: "0", NULL, 10)) % stride == 0;
+    return is_full_run() || (hash + strtoul(getenv("WM_SEED") ?: "0", NULL, 10)) % stride == 0;
 }
 
 void check_contains(const char *text, const char *part, int wanted, const char *file, int line)

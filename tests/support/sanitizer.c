@@ -32,9 +32,9 @@ __attribute__((visibility("default"))) void __gmon_start__(void)
     dl_iterate_phdr(use_huge_pages, NULL);
 }
 
-/* Freed memory is soon used again. `make test-full` holds it back for longer. */
+/* Freed memory is soon used again, and stacks are short. `make test-full` has the usual sizes. */
 __attribute__((visibility("default"))) const char *__asan_default_options(void)
 {
-    return "quarantine_size_mb=2";
+    return "quarantine_size_mb=2:malloc_context_size=4";
 }
 // NOLINTEND(bugprone-reserved-identifier)

@@ -28,8 +28,9 @@ struct outcome {
  * the PATH. The outcome lasts until the next call. A sanitizer report fails the test. */
 const struct outcome *run(const char *format, ...) WM_PRINTF(1, 2);
 
-/* Whether a sweep takes the case of this name: one in `stride`, as WM_SEED draws them, or every one
- * where WM_FULL is set, as in `make test-full`. */
+/* Whether sweeps run whole, as in `make test-full`, which sets WM_FULL. */
+bool is_full_run(void);
+/* Whether a sweep takes the case of this name: one in `stride`, as WM_SEED draws them, or all. */
 bool is_drawn(const char *name, unsigned stride);
 
 #define assert_contains(text, part) check_contains((text), (part), 1, __FILE__, __LINE__)
