@@ -1,6 +1,8 @@
 #include "nvidia/places.h"
 
+#include <dlfcn.h>
 #include <glob.h>
+#include <link.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -82,6 +84,20 @@ static void add_environment_of(struct wm_strings *roots, const char *program)
     free(bin);
 }
 
+static void add_own_folder(struct wm_strings *roots)
+{
+    Dl_info symbol;
+    struct link_map *object;
+    if (!dladdr1((void *)add_own_folder, &symbol, (void **)&object, RTLD_DL_LINKMAP))
+        return;
+    /* The program has no name here. A library's relative one may lead elsewhere by now. */
+    const char *name = *object->l_name ? object->l_name : "/proc/self/exe";
+    char *path = *name == '/' ? realpath(name, NULL) : NULL;
+    if (path)
+        wm_strings_take(roots, folder_of_program(path));
+    free(path);
+}
+
 static void add_places(struct wm_strings *paths, const char *program, const char *named)
 {
     const struct wm_table *places = wm_data(WM_DATA_CUPTI_PLACES);
@@ -94,6 +110,8 @@ static void add_places(struct wm_strings *paths, const char *program, const char
             wm_strings_add(&roots, named);
         else if (strcmp(root, "program") == 0)
             add_environment_of(&roots, program);
+        else if (strcmp(root, "own") == 0)
+            add_own_folder(&roots);
         else if (strcmp(root, "build") == 0)
             add_absolute(&roots, WM_BUILD_CUPTI_FOLDER);
         else
