@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <pthread.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #define HASH_NONFATAL_OOM 1
@@ -54,7 +55,7 @@ static _Thread_local int own_thread;
 
 static int this_thread(void)
 {
-    return own_thread ? own_thread : (own_thread = gettid());
+    return own_thread ? own_thread : (own_thread = (pid_t)syscall(SYS_gettid));
 }
 
 static bool is_same_domain(const char *one, const char *other)
