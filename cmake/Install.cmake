@@ -5,7 +5,7 @@ include(CMakePackageConfigHelpers)
 set(packaging ${PROJECT_SOURCE_DIR}/packaging)
 set(generated ${PROJECT_BINARY_DIR}/packaging)
 
-install(FILES LICENSE README.md TYPE DOC)
+install(FILES CONTRIBUTING.md LICENSE README.md TYPE DOC)
 
 install(EXPORT warpmeter NAMESPACE warpmeter:: FILE warpmeterConfig.cmake
   DESTINATION ${CMAKE_INSTALL_LIBDIR}/cmake/warpmeter)
@@ -20,10 +20,6 @@ file(RELATIVE_PATH prefix_to_include ${CMAKE_INSTALL_PREFIX} ${CMAKE_INSTALL_FUL
 file(RELATIVE_PATH prefix_to_lib ${CMAKE_INSTALL_PREFIX} ${CMAKE_INSTALL_FULL_LIBDIR})
 configure_file(${packaging}/warpmeter.pc.in ${generated}/warpmeter.pc @ONLY)
 install(FILES ${generated}/warpmeter.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
-
-if(WARPMETER_STATIC_DEPS)
-  include(${CMAKE_CURRENT_LIST_DIR}/Licences.cmake)
-endif()
 
 if(WARPMETER_PROGRAM)
   install(DIRECTORY docs TYPE DOC)

@@ -3,12 +3,11 @@
 # wm_layer(NAME LIBRARY...) makes wm_NAME of all the C files in that folder and below it.
 function(wm_layer name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.c)
-  list(FILTER sources EXCLUDE REGEX host_sanitizer)
+  list(FILTER sources EXCLUDE REGEX "host_sanitizer|/src/output/(common|json|text|html)/")
   add_library(wm_${name} STATIC EXCLUDE_FROM_ALL ${sources})
   target_link_libraries(wm_${name} PUBLIC ${ARGN})
 endfunction()
 
-find_program(PROTOC_C protoc-c REQUIRED)
 function(wm_add_protobuf target folder name)
   add_custom_command(OUTPUT ${name}.pb-c.c ${name}.pb-c.h
     COMMAND ${PROTOC_C} --c_out=. -I${CMAKE_CURRENT_SOURCE_DIR}/${folder} ${name}.proto
@@ -45,6 +44,10 @@ wm_layer(platform wm_catalog wm_store)
 wm_layer(import wm_platform dep::csv dep::zlib dep::yajl)
 wm_add_protobuf(wm_import import/ncu_rep ncu)
 wm_layer(analysis wm_import)
+# The part of the output layer that the library has too.
+file(GLOB sources CONFIGURE_DEPENDS output/common/*.c output/json/*.c output/text/*.c)
+add_library(wm_forms STATIC EXCLUDE_FROM_ALL ${sources})
+target_link_libraries(wm_forms PUBLIC wm_analysis)
 add_subdirectory(library)
 
 if(WARPMETER_PROGRAM)
@@ -57,7 +60,7 @@ if(WARPMETER_PROGRAM)
 
   wm_find_dependency(ncursesw curses.h ncursesw libncurses-dev)
   wm_find_dependency(tinfo term.h tinfo libncurses-dev)
-  wm_layer(output wm_analysis wm_collect dep::ncursesw dep::tinfo)
+  wm_layer(output wm_forms wm_collect dep::ncursesw dep::tinfo)
   wm_add_protobuf(wm_output output/perfetto trace)
   include(output/html/page.cmake)
 

@@ -127,6 +127,13 @@ enum warpmeter_origin {
     WARPMETER_ORIGIN_RAW
 };
 
+/* What `warpmeter report --json` and `--html` write. */
+enum warpmeter_form {
+    WARPMETER_FORM_JSON = 1,
+    /* A library that was built without the program lacks it. */
+    WARPMETER_FORM_HTML = 2
+};
+
 /* These are the options of `warpmeter report`. */
 struct warpmeter_read_options {
     size_t size;
@@ -148,7 +155,8 @@ struct warpmeter_read_options {
     int unfiltered;
     /* An enum warpmeter_origin, the zero of the points' times. */
     int origin;
-    int reserved;
+    /* A sum of enum warpmeter_form: the texts to put in the summary. */
+    int forms;
 };
 
 /* Takes the regions that have ended since the last read. None may be open. It ends the pass, at the
@@ -220,6 +228,9 @@ struct warpmeter_summary {
     size_t row_count;
     size_t series_count;
     size_t finding_count;
+    /* Those that the option `forms` asked for, or NULL. */
+    const char *json;
+    const char *html;
 };
 
 struct warpmeter_metric {

@@ -3,7 +3,8 @@ add_library(libwarpmeter SHARED ${sources})
 add_library(warpmeter::warpmeter ALIAS libwarpmeter)
 target_include_directories(libwarpmeter PUBLIC
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-target_link_libraries(libwarpmeter PRIVATE wm_advice wm_analysis)
+target_link_libraries(libwarpmeter PRIVATE wm_advice wm_forms)
+target_compile_definitions(libwarpmeter PRIVATE WM_HAS_PAGE=$<BOOL:${WARPMETER_PROGRAM}>)
 
 # guard.c takes the place of what would print or end the process. A thread's error is freed by code
 # in the library, so that must outlive any dlclose.

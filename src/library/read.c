@@ -6,6 +6,7 @@
 #include "analysis/report/report.h"
 #include "import/import.h"
 #include "library/guard.h"
+#include "output/common/writers.h"
 
 #define SAME(ours, public) _Static_assert((int)(ours) == (int)(public), #ours " has moved")
 SAME(WM_MEASURED, WARPMETER_MEASURED);
@@ -94,7 +95,31 @@ static bool add_track(struct warpmeter_results *results, const struct wm_track *
     return wm_track_visit(track, add_point, &(struct point_taker){track, series}, error);
 }
 
-static struct warpmeter_results *copy_report(struct wm_report *report, enum wm_rows rows,
+static bool write_text(struct warpmeter_results *results, const char **kept,
+                       wm_report_writer *write, struct wm_report *report, struct wm_problem *error)
+{
+    char *text;
+    size_t length;
+    FILE *out = wm_open_text(&text, &length);
+    bool written = write(out, report, error);
+    if (ferror(out) | fclose(out))
+        written = wm_fail(error, WM_SYSTEM_ERROR, "the report's text does not fit in memory");
+    *kept = wm_results_own(results, text);
+    return written;
+}
+
+static bool write_page(FILE *out, struct wm_report *report, struct wm_problem *error)
+{
+#if WM_HAS_PAGE
+    return wm_write_html(out, report, error);
+#else
+    (void)out, (void)report;
+    return wm_fail(error, WM_BAD_USAGE, "the page needs a build with WARPMETER_PROGRAM");
+#endif
+}
+
+static struct warpmeter_results *copy_report(struct wm_report *report,
+                                             const struct warpmeter_read_options *options,
                                              struct wm_problem *error)
 {
     struct warpmeter_results *results = wm_results_create();
@@ -106,13 +131,17 @@ static struct warpmeter_results *copy_report(struct wm_report *report, enum wm_r
         .passes = passes ? strtoul(passes, NULL, 10) : 0};
     for (size_t i = 0; i < report->request->metric_count; i++)
         wm_results_add_metric(results, &report->request->metrics[i]);
-    bool read = wm_report_visit(report, rows, add_row, results, error);
+    bool read = wm_report_visit(report, (enum wm_rows)options->rows, add_row, results, error);
     for (size_t i = 0; read && i < report->track_count; i++)
         read = add_track(results, &report->tracks[i], report->options.samples, error);
     for (size_t i = 0; i < report->finding_count; i++)
         if (report->findings[i].reason)
             *WM_APPEND(results->findings, results->summary.finding_count) =
                 wm_results_keep_problem(results, &report->findings[i]);
+    if (read && options->forms & WARPMETER_FORM_JSON)
+        read = write_text(results, &results->summary.json, wm_write_json, report, error);
+    if (read && options->forms & WARPMETER_FORM_HTML)
+        read = write_text(results, &results->summary.html, write_page, report, error);
     if (read)
         return results;
     warpmeter_free(results);
@@ -128,7 +157,8 @@ static bool take_options(struct warpmeter_read_options *ours,
         return wm_fail(error, WM_BAD_USAGE, "%d is no enum warpmeter_rows", ours->rows);
     if ((unsigned)ours->origin > WARPMETER_ORIGIN_RAW)
         return wm_fail(error, WM_BAD_USAGE, "%d is no enum warpmeter_origin", ours->origin);
-    return !ours->reserved || wm_fail(error, WM_BAD_USAGE, "the option `reserved` must be 0");
+    return !(ours->forms & ~(WARPMETER_FORM_JSON | WARPMETER_FORM_HTML)) ||
+           wm_fail(error, WM_BAD_USAGE, "%d is no sum of enum warpmeter_form", ours->forms);
 }
 
 struct warpmeter_results *wm_results_read(const char *path,
@@ -150,7 +180,7 @@ struct warpmeter_results *wm_results_read(const char *path,
     struct warpmeter_results *results = NULL;
     struct wm_report report;
     if (recording && wm_report_open(&report, recording, &wanted, error)) {
-        results = copy_report(&report, (enum wm_rows)ours.rows, error);
+        results = copy_report(&report, &ours, error);
         wm_report_close(&report);
     }
     wm_recording_close(recording);

@@ -89,6 +89,21 @@ static void test_a_file_reads_as_report_shows_it(void **state)
     assert_string_equal(warpmeter_error()->reason, "bad_file");
 }
 
+static void test_the_json_and_the_page_are_the_commands(void **state)
+{
+    (void)state;
+    struct warpmeter_read_options options = {sizeof(options),
+                                             .forms = WARPMETER_FORM_JSON | WARPMETER_FORM_HTML};
+    struct warpmeter_results *results = warpmeter_read_file(DEMO, &options);
+    const struct warpmeter_summary *summary = warpmeter_summary_of(results);
+    assert_string_equal(summary->json, run("warpmeter report --json " DEMO)->out);
+    assert_string_equal(summary->html, run("warpmeter report --html - " DEMO)->out);
+    warpmeter_free(results);
+    options.forms = 4;
+    assert_null(warpmeter_read_file(DEMO, &options));
+    assert_string_equal(warpmeter_error()->reason, "bad_usage");
+}
+
 static void write_timeline(const char *path)
 {
     struct wm_counter counter = {"dram__bytes_read.sum", "B", 1, WM_COMBINE_SUM};
@@ -226,6 +241,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(test_it_imports_nothing_that_prints_or_ends_the_process),
         cmocka_unit_test(test_the_header_is_plain_c_and_cpp),
         cmocka_unit_test(test_a_file_reads_as_report_shows_it),
+        cmocka_unit_test(test_the_json_and_the_page_are_the_commands),
         cmocka_unit_test(test_series_come_with_their_points),
         cmocka_unit_test(test_check_needs_no_gpu),
         cmocka_unit_test(test_options_may_be_older_or_newer),
