@@ -33,9 +33,15 @@ endif()
 
 add_subdirectory(src)
 include(cmake/Install.cmake)
+if(WARPMETER_STATIC_DEPS)
+  include(cmake/Licences.cmake)
+endif()
 
-if(PROJECT_IS_TOP_LEVEL AND WARPMETER_PROGRAM)
+if(SKBUILD AND PROJECT_IS_TOP_LEVEL)
+  include(cmake/Wheel.cmake)
+elseif(PROJECT_IS_TOP_LEVEL AND WARPMETER_PROGRAM)
   add_subdirectory(examples)
+  add_subdirectory(python)
   include(cmake/Package.cmake)
 endif()
 

@@ -13,7 +13,8 @@ MAKEFLAGS += --no-print-directory
 build = CMAKE_GENERATOR=$${CMAKE_GENERATOR:-$$(command -v ninja >/dev/null && echo Ninja)} \
 	cmake -S . -B $(1) --log-level=WARNING $(2) && cmake --build $(1) --parallel $(JOBS)
 
-.PHONY: all setup demo test test-full dist test-aarch64 dist-aarch64 test-gpu bench bench-record clean help build/warpmeter
+.PHONY: all setup demo test test-full lint lint-tools test-tools fuzz dist wheel wheel-aarch64 \
+	test-aarch64 dist-aarch64 test-gpu bench bench-record clean help build/warpmeter
 
 all: build/warpmeter ## build build/warpmeter
 
@@ -31,17 +32,32 @@ demo: all ## profile the bundled example
 		build/warpmeter report examples/demo-h100.db; \
 	fi
 
-test: ## lint, and run the tests under ASan and UBSan; needs no GPU
-	@scripts/setup.sh test
-	@$(call build,build-test,-DWARPMETER_SANITIZE=ON)
-	@scripts/lint.sh build-test
-	ctest --test-dir build-test --parallel $(JOBS) --output-on-failure -E 'test_(archives|fetch_content)'
+# Many tests wait, so more of them run at once than there are cores.
+CTEST = ctest --test-dir build-test --parallel $$(($(JOBS) + 2)) --output-on-failure
 
-test-full: test ## also the path-sensitive analyser, the packages and aarch64
-	@scripts/lint.sh build-test --analyser
-	@$(MAKE) dist
-	ctest --test-dir build-test --parallel $(JOBS) --output-on-failure -R 'test_(archives|fetch_content)'
-	@$(MAKE) test-aarch64
+test: ## lint, and run the tests under ASan and UBSan; needs no GPU
+	@$(MAKE) -j2 lint test-tools
+	$(CTEST) --label-exclude full
+
+test-full: ## the same with whole sweeps, and the analyser, the packages, fuzzing and aarch64
+	@$(MAKE) -j2 lint test-tools LINT=--analyser
+	@$(MAKE) dist wheel
+	WM_FULL=1 ASAN_OPTIONS=quarantine_size_mb=256:malloc_context_size=30 $(CTEST)
+	@$(MAKE) fuzz test-aarch64 wheel-aarch64
+
+lint: lint-tools ## build build-test/, and check the format, the lint and the layers
+	@$(call build,build-test,-DWARPMETER_SANITIZE=ON)
+	@scripts/lint.sh build-test $(LINT)
+
+lint-tools:
+	@scripts/setup.sh lint
+
+# The browser and the like are installed while the code compiles.
+test-tools: lint-tools
+	@scripts/setup.sh test
+
+fuzz: lint-tools ## run each fuzz target for ARGS seconds, or else 10
+	@scripts/fuzz.sh $(ARGS)
 
 # With CUPTI_LIBRARY empty, the packages do not look for CUPTI in this machine's folders.
 DIST_OPTIONS = -DWARPMETER_TESTS=OFF -DWARPMETER_WERROR=OFF -DWARPMETER_STATIC_DEPS=ON \
@@ -50,6 +66,12 @@ DIST_OPTIONS = -DWARPMETER_TESTS=OFF -DWARPMETER_WERROR=OFF -DWARPMETER_STATIC_D
 dist: setup ## make a .deb and a relocatable tarball in build-dist/
 	@$(call build,build-dist,$(DIST_OPTIONS))
 	@cd build-dist && rm -f *.deb *.tar.gz && cpack
+
+wheel: ## make this machine's manylinux wheel in build-wheel/; needs micromamba or conda
+	@scripts/wheel.sh
+
+wheel-aarch64: ## cross-build the one for aarch64
+	@scripts/wheel.sh aarch64
 
 test-aarch64: ## cross-build for aarch64, check its packages and run the tests under qemu
 	@scripts/aarch64.sh test
@@ -77,7 +99,7 @@ bench-record: $(WARPMETER) build/workloads ## the same for record, beside nsys
 	$(PYTHON) bench/sampling.py --warpmeter $(WARPMETER) --workloads build/workloads $(ARGS)
 
 clean: ## remove what was built
-	rm -rf build build-test build-dist build-aarch64
+	rm -rf build build-test build-dist build-wheel build-fuzz build-aarch64
 
 help:
 	@sed -n 's/^\([a-z0-9-]*\):.*## \(.*\)/make \1\t\2/p' Makefile | expand -t 20

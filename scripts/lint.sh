@@ -12,9 +12,9 @@ echo "lint: layers"
 python3 scripts/layers.py
 
 echo "lint: ruff and mypy"
-.deps/python/bin/ruff check --quiet bench data examples scripts tests
-.deps/python/bin/ruff format --quiet --check bench data examples scripts tests
-.deps/python/bin/mypy --no-error-summary bench data examples scripts
+.deps/python/bin/ruff check --quiet bench data examples python scripts tests
+.deps/python/bin/ruff format --quiet --check bench data examples python scripts tests
+.deps/python/bin/mypy --no-error-summary bench data examples python scripts
 
 if ! command -v clang-tidy-14 >/dev/null; then
     echo "lint: skipped clang-format and clang-tidy, as this system has no version 14"

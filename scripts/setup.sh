@@ -1,12 +1,11 @@
 #!/bin/sh
-# Installs what is lacking for `build`, `test` or `aarch64`, on Debian or Ubuntu. It does nothing if
-# all is there.
+# Installs what is lacking for one purpose, on Debian or Ubuntu. It does nothing if all is there.
 set -eu
 cd "$(dirname "$0")/.."
 
 case ${1:-} in
-build | test | aarch64) ;;
-*) echo "usage: $0 build | test | aarch64" >&2 && exit 2 ;;
+build | lint | test | fuzz | wheel | aarch64) ;;
+*) echo "usage: $0 build | lint | test | fuzz | wheel | aarch64" >&2 && exit 2 ;;
 esac
 
 # A folder's packages.txt names what that folder alone needs.
@@ -15,7 +14,10 @@ listed() {
 }
 
 packages="gcc libc6-dev cmake ninja-build libsqlite3-dev libjansson-dev libcsv-dev libutf8proc-dev libiberty-dev uthash-dev $(listed src)"
-[ "$1" = test ] && packages="$packages libcmocka-dev sqlite3 $(listed tests)"
+# Lint compiles the tests, and does not run them.
+lint=false
+case $1 in lint | test) lint=true packages="$packages libcmocka-dev" ;; esac
+[ "$1" = test ] && packages="$packages sqlite3 $(listed tests)"
 
 has_cupti() {
     for root in "${CUDAToolkit_ROOT:-}" "${CUDA_HOME:-}" "${CUDA_PATH:-}" /usr/local/cuda /usr .deps/nvidia/cu13; do
@@ -53,14 +55,14 @@ pip_install() {
         install_packages python3-venv ca-certificates
         python3 -m venv .deps/python
     fi
-    .deps/python/bin/pip install -q --disable-pip-version-check "$@"
+    .deps/python/bin/pip install -q --disable-pip-version-check --no-compile "$@"
 }
 
 # shellcheck disable=SC2086
 install_packages $packages
 
 # Other versions format and warn differently. lint.sh says so where a system no longer has 14.
-if [ "$1" = test ] && ! { command -v clang-format-14 && command -v clang-tidy-14; } >/dev/null; then
+if $lint && ! { command -v clang-format-14 && command -v clang-tidy-14; } >/dev/null; then
     install_packages clang-format-14 clang-tidy-14 || true
 fi
 
@@ -71,9 +73,14 @@ if ! has_cupti; then
     pip_install --no-deps --upgrade --target .deps $wheels
 fi
 
-if [ "$1" = test ] && [ ! -x .deps/python/bin/mypy ]; then
+if $lint && [ ! -x .deps/python/bin/mypy ]; then
     echo "setup: installing ruff and mypy into .deps/python"
     pip_install ruff==0.14.5 mypy==1.18.2
+fi
+
+if [ "$1" = test ] && ! .deps/python/bin/python -c 'import pandas, zstandard' 2>/dev/null; then
+    echo "setup: installing pandas and zstandard into .deps/python"
+    pip_install pandas zstandard
 fi
 
 if [ "$1" = test ]; then
@@ -89,6 +96,25 @@ if [ "$1" = test ]; then
             rm prom*.deb
         )
     fi
+fi
+
+if [ "$1" = fuzz ]; then
+    install_packages clang libclang-rt-dev
+fi
+
+if [ "$1" = wheel ] && [ ! -x .deps/python/bin/auditwheel ]; then
+    echo "setup: installing build, auditwheel and patchelf into .deps/python"
+    pip_install build==1.6.1 auditwheel==6.8.2 patchelf==0.19.3.0
+fi
+
+if [ "$1" = wheel ] && [ ! -d .deps/glibc/conda-meta ]; then
+    if ! conda=$(command -v micromamba || command -v mamba || command -v conda); then
+        echo "setup: a manylinux wheel needs conda-forge's glibc 2.28, so install micromamba or conda" >&2
+        exit 1
+    fi
+    echo "setup: installing conda-forge's glibc 2.28 into .deps/glibc"
+    "$conda" create -q -y -p "$PWD/.deps/glibc" --override-channels -c conda-forge \
+        sysroot_linux-64=2.28 sysroot_linux-aarch64=2.28
 fi
 
 if [ "$1" = aarch64 ]; then

@@ -13,6 +13,17 @@ function(wm_add_test name)
   set_tests_properties(${name} PROPERTIES TIMEOUT 900 SKIP_RETURN_CODE 77)
 endfunction()
 
+# wm_add_python_test(NAME VARIABLE=VALUE...) runs NAME.py of the current folder. scripts/setup.sh
+# installs what these tests need.
+find_program(WARPMETER_TEST_PYTHON python3 HINTS ${PROJECT_SOURCE_DIR}/.deps/python/bin)
+function(wm_add_python_test name)
+  add_test(NAME ${name} COMMAND ${WARPMETER_TEST_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/${name}.py)
+  set_tests_properties(${name} PROPERTIES TIMEOUT 1800 SKIP_RETURN_CODE 77
+    ENVIRONMENT "WM_BINARY_DIR=${PROJECT_BINARY_DIR};${ARGN}")
+endfunction()
+
+# The browser's tests wait the longest, so they start first.
+add_subdirectory(export)
 add_subdirectory(base)
 add_subdirectory(metrics)
 add_subdirectory(fake)
@@ -26,9 +37,9 @@ add_subdirectory(import)
 add_subdirectory(import_text)
 add_subdirectory(import_timelines)
 add_subdirectory(audit)
-add_subdirectory(export)
 add_subdirectory(compare)
 add_subdirectory(library)
 if(NOT CMAKE_CROSSCOMPILING)
   add_subdirectory(packages)
+  add_subdirectory(python)
 endif()

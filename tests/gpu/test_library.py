@@ -125,7 +125,8 @@ class Library(GpuTest):
     @unittest.skipUnless(importlib.util.find_spec("torch"), "needs PyTorch")
     def test_the_python_example(self):
         example = PROJECT / "examples/pytorch_regions.py"
-        matmul, copy = self.lines_of(sys.executable, example, LIBRARY, timeout=90)
+        module = f"PYTHONPATH={LIBRARY.parent}/python"
+        matmul, copy = self.lines_of("env", module, sys.executable, example, timeout=90)
         self.assertEqual(matmul, ["matmul", str(2 * 4096**3), "FLOP", "measured"])
         self.assert_near(float(copy[1]), GIB, 0.01)
 

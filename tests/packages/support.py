@@ -47,6 +47,21 @@ class PackageTest(unittest.TestCase):
         cls.shell("cmake", "--install", BUILD, "--prefix", prefix)
         return prefix
 
+    @classmethod
+    def commit_working_tree(cls):
+        """A clone of the checkout itself would lack what is not committed yet."""
+        origin = cls.folder / "origin"
+        files = ["git", "-c", f"safe.directory={PROJECT}", "-C", PROJECT, "ls-files", "-z"]
+        for name in cls.shell(*files, "--cached", "--others", "--exclude-standard").split("\0"):
+            if (PROJECT / name).is_file():
+                (origin / name).parent.mkdir(parents=True, exist_ok=True)
+                shutil.copy(PROJECT / name, origin / name)
+        git = ["git", "-C", origin, "-c", "user.name=test", "-c", "user.email=test@example.com"]
+        cls.shell(*git, "init", "--initial-branch=main")
+        cls.shell(*git, "add", ".")
+        cls.shell(*git, "commit", "-m", "Copy the working tree")
+        return origin.as_uri()
+
     def options_by_command(self):
         """As --help gives them."""
         commands = re.findall(r"^  ([a-z]+)  +[A-Z]", self.shell(BUILD / "warpmeter", "-h"), re.M)

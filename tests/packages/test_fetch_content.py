@@ -2,26 +2,11 @@
 
 import json
 import os
-import shutil
 
 from support import PROJECT, PackageTest, main
 
 
 class TestFetchContent(PackageTest):
-    def commit_working_tree(self):
-        """A clone of the checkout itself would lack what is not committed yet."""
-        origin = self.folder / "origin"
-        files = ["git", "-c", f"safe.directory={PROJECT}", "-C", PROJECT, "ls-files", "-z"]
-        for name in self.shell(*files, "--cached", "--others", "--exclude-standard").split("\0"):
-            if (PROJECT / name).is_file():
-                (origin / name).parent.mkdir(parents=True, exist_ok=True)
-                shutil.copy(PROJECT / name, origin / name)
-        git = ["git", "-C", origin, "-c", "user.name=test", "-c", "user.email=test@example.com"]
-        self.shell(*git, "init", "--initial-branch=main")
-        self.shell(*git, "add", ".")
-        self.shell(*git, "commit", "-m", "Copy the working tree")
-        return origin.as_uri()
-
     def test_it_builds_only_the_library_and_leaks_nothing(self):
         build = self.build_with_cmake(
             f"-DREPOSITORY={self.commit_working_tree()}",
