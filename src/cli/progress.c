@@ -14,17 +14,22 @@ static pthread_t thread;
 static sem_t ended;
 static bool running;
 
+static bool ends_within_interval(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    uint64_t due = (uint64_t)now.tv_nsec + INTERVAL;
+    return sem_timedwait(&ended, &(struct timespec){now.tv_sec + (time_t)(due / WM_SECOND),
+                                                    (long)(due % WM_SECOND)}) == 0;
+}
+
 static void *show(void *doing)
 {
     uint64_t began = wm_now();
     int shown = 0;
-    for (uint64_t due = began + INTERVAL;; due += INTERVAL) {
-        if (sem_clockwait(&ended, CLOCK_MONOTONIC,
-                          &(struct timespec){(time_t)(due / WM_SECOND), (long)(due % WM_SECOND)}) ==
-            0)
-            break;
+    while (!ends_within_interval()) {
         shown = fprintf(stderr, "\rwarpmeter: %s, %.1f s", (const char *)doing,
-                        (double)(due - began) / WM_SECOND);
+                        (double)(wm_now() - began) / WM_SECOND);
         fflush(stderr);
     }
     if (shown)
