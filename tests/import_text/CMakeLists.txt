@@ -1,7 +1,7 @@
 add_library(wm_import_text_support STATIC support.c)
 target_link_libraries(wm_import_text_support PUBLIC wm_import wm_test_support m)
 
-foreach(name damage logs ncu nsys numbers nvprof pasted public spreadsheet)
+foreach(name damage logs ncu ncu_forms nsys numbers nvprof pasted public spreadsheet)
   wm_add_test(test_text_${name} wm_import_text_support)
 endforeach()
 

@@ -136,13 +136,85 @@ static void the_table_has_a_known_reason_and_a_fix_in_each_row(void **state)
         const char *role = wm_table_cell(table, row, "role");
         if (*role && wm_cell_has("absent wanted device", role)) {
             assert_contains(wm_table_cell(table, row, "text"), "*NAME");
-        } else if (strcmp(role, "harmless") != 0) {
+        } else if (!*role || !wm_cell_has("harmless libraries", role)) {
             const char *reason = wm_table_cell(table, row, "reason");
             assert_true(!*role || wm_cell_has("spoils hint", role));
             assert_string_equal(wm_reason_name(wm_reason_from_name(reason)), reason);
             assert_true(*wm_table_cell(table, row, "note"));
         }
     }
+}
+
+static void a_librarys_error_is_found_by_name_number_or_words_and_blames_no_tool(void **state)
+{
+    (void)state;
+    static const char *const cases[][3] = {
+        {"WARNING init.cpp:1] function cuptiSubscribe failed with error "
+         "CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED (39)",
+         "counters_busy", "(CUPTI: "},
+        {"RuntimeError: Failed to execute cuptiSubscribe with error 35", "no_permission",
+         "CUPTI_ERROR_INSUFFICIENT_PRIVILEGES"},
+        {"E0000 cupti_error_manager.cc:184] cuptiSubscribe: error 15: the call failed",
+         "driver_too_old", "CUPTI_ERROR_NOT_INITIALIZED"},
+        {"function cuptiFinalize() failed with error CUPTI_ERROR_OF_A_LATER_RELEASE",
+         "system_error", "no known cause"},
+        {"Could not load dynamic library 'libcupti.so.12'; dlerror: no such file", "no_cupti",
+         "not found"},
+        {"Failed to initialize NVML: Unknown Error", "no_device", "NVML_ERROR_UNKNOWN"},
+        {"pynvml.NVMLError_NotSupported: Not Supported", "unsupported_platform", "MIG"},
+        {"nvmlInit_v2() returned 18", "no_device", "differ in version"},
+        {"Error setting watches. Result: The third-party Profiling module returned an "
+         "unrecoverable error",
+         "system_error", "DCGM"},
+        {"dcgmWatchFields failed with error: -34", "counters_busy", "DCGM_ST_IN_USE"}};
+    for (size_t i = 0; i < WM_COUNT_OF(cases); i++) {
+        json_t *answer = report_on(cases[i][0], ""),
+               *found = finding(answer, cases[i][1], cases[i][2]);
+        if (!found || !count_of(found, "alternatives") || count_of(answer, "findings") != 1)
+            fail_msg("%s gave %s", cases[i][0], json_dumps(answer, 0));
+        assert_lacks(text_of(found, "message"), "nsys");
+    }
+    assert_int_equal(
+        run("echo 'CUPTI 13 loaded, status 0; cuDNN error 3; Not Supported' | warpmeter report -")
+            ->status,
+        1);
+}
+
+static void every_error_that_the_troubleshooting_page_lists_gets_its_reason(void **state)
+{
+    (void)state;
+    char *page = read_file(WM_SOURCE_DIR "/docs/doctor.md"),
+         *rest = strstr(page, "| Text | Reason |");
+    size_t tried = 0;
+    for (char *row; (row = strsep(&rest, "\n")) && *row == '|';) {
+        char *reasons = strstr(row + 1, " | ");
+        *reasons++ = 0;
+        for (char *text; strsep(&row, "`") && (text = strsep(&row, "`"));) {
+            /* These are no lines of a log, or lack the metric's name. */
+            if (strstr(text, "n/a") || strstr(text, "--") || strstr(text, "etric \"") ||
+                strstr(text, "find metric"))
+                continue;
+            json_t *found = json_array_get(json_object_get(report_on(text, ""), "findings"), 0);
+            if (!count_of(found, "alternatives") ||
+                (strchr(reasons, '[') && !strstr(reasons, text_of(found, "reason"))))
+                fail_msg("%s gave %s", text, json_dumps(found, 0));
+            tried++;
+        }
+    }
+    assert_true(tried > 20);
+    free(page);
+}
+
+static void a_toolkit_older_than_its_gpu_is_named_and_stat_is_not_offered_on_maxwell(void **state)
+{
+    (void)state;
+    assert_non_null(
+        finding(report(FILES "old-toolkit.log"), "toolkit_too_old", "CUDA profiling error"));
+    assert_non_null(finding(report(FILES "old-toolkit.log"), "toolkit_too_old", "stall_sync"));
+    const struct outcome *outcome =
+        run("(cat " FILES "old-toolkit.log; echo No kernels were profiled.) | warpmeter report -");
+    assert_contains(outcome->out, "doctor --chip 'GeForce GTX 960'");
+    assert_lacks(outcome->out, "warpmeter stat");
 }
 
 int main(void)
@@ -155,6 +227,9 @@ int main(void)
         cmocka_unit_test(other_text_is_not_taken_for_a_log),
         cmocka_unit_test(a_message_cannot_drive_the_terminal),
         cmocka_unit_test(the_table_has_a_known_reason_and_a_fix_in_each_row),
+        cmocka_unit_test(a_librarys_error_is_found_by_name_number_or_words_and_blames_no_tool),
+        cmocka_unit_test(every_error_that_the_troubleshooting_page_lists_gets_its_reason),
+        cmocka_unit_test(a_toolkit_older_than_its_gpu_is_named_and_stat_is_not_offered_on_maxwell),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

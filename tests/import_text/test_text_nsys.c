@@ -33,12 +33,36 @@ static void shares_that_fall_short_show_lost_rows(void **state)
     assert_non_null(finding(report("input"), "bad_file", "truncated"));
 }
 
+static void tables_traces_and_groups_of_four_are_read(void **state)
+{
+    (void)state;
+    json_t *answer = report(FILES "nsys-stats-format-table.txt");
+    assert_int_equal(count_of(answer, "kernels"), 2);
+    assert_measured(kernel(answer, "scale(float *, int)"), "duration", 3e-4, "s");
+    answer = report(FILES "nsys-stats-groups-of-four.txt");
+    assert_measured(kernel(answer, "scale"), "duration", 0.12, "s");
+    assert_measured(kernel(answer, "fill"), "duration", 0.03, "s");
+
+    run("cat " FILES "nsys-stats-gpu-trace.txt " FILES "nsys-stats.txt > both");
+    answer = report("both --per-launch");
+    assert_int_equal(count_of(answer, "kernels"), 2);
+    assert_measured(kernel_at(answer, 0), "duration", 2e-5, "s");
+    assert_string_equal(text_of(json_object_get(answer, "source"), "chip"), "GA100");
+    answer = report_on(
+        "Start (ns),Duration (ns),CorrId,GrdX,GrdY,GrdZ,Device,Strm,Name\n"
+        "10,500,1,,,,T4 (0),7,[CUDA memcpy HtoD]\n900,40,2,4,1,1,T4 (0),7,\"f(int, int)\"\n",
+        "");
+    assert_measured(kernel(answer, "f(int, int)"), "duration", 4e-8, "s");
+    assert_int_equal(count_of(answer, "copies"), 1);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_kernel_is_counted_once_and_no_call_or_range),
         cmocka_unit_test(the_share_shows_the_decimal_mark_of_any_unit),
         cmocka_unit_test(shares_that_fall_short_show_lost_rows),
+        cmocka_unit_test(tables_traces_and_groups_of_four_are_read),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -260,7 +260,27 @@ static void reports_get_their_export_command(void **state)
     write_file("raw", "U3w[END]NVIDIA Nsight Systems Stream 2025.3.1.0!\n");
     assert_contains(run("warpmeter report raw")->err, "QdstrmImporter -i raw && nsys export");
     assert_contains(run("sqlite3 other.db 'CREATE TABLE t (a)'; warpmeter report other.db")->err,
-                    "nsys's SQLite exports");
+                    "nor an export of nsys");
+}
+
+static void the_sectors_of_the_top_level_set_give_exact_bytes(void **state)
+{
+    (void)state;
+    make_export("UPDATE TARGET_INFO_GPU_METRICS SET metricName = 'VRAM Read Bandwidth [Bytes]' "
+                "WHERE metricId = 3");
+    json_t *reads = series(report("export.sqlite -m dram_read_bytes"), "dram_read_bytes");
+    assert_near(number(reads, "total"), 20 * 50 * 32);
+    assert_state(reads, "measured", "");
+}
+
+static void launch_calls_without_kernels_are_lost_records(void **state)
+{
+    (void)state;
+    make_export("DROP TABLE CUPTI_ACTIVITY_KIND_KERNEL; DROP TABLE CUPTI_ACTIVITY_KIND_GRAPH_TRACE;"
+                "ALTER TABLE CUPTI_ACTIVITY_KIND_RUNTIME ADD nameId DEFAULT 9;"
+                "INSERT INTO StringIds VALUES (9, 'cudaLaunchKernel_v7000')");
+    assert_contains(text(item(report("export.sqlite"), "findings", 0), "message"),
+                    "7 launch calls were traced");
 }
 
 int main(void)
@@ -280,6 +300,8 @@ int main(void)
         cmocka_unit_test(the_files_own_sql_never_runs),
         cmocka_unit_test(a_cut_file_gives_what_is_whole),
         cmocka_unit_test(reports_get_their_export_command),
+        cmocka_unit_test(the_sectors_of_the_top_level_set_give_exact_bytes),
+        cmocka_unit_test(launch_calls_without_kernels_are_lost_records),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

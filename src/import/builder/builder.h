@@ -60,6 +60,10 @@ void wm_builder_blame(struct wm_builder *builder, const char *cause);
 /* The tool said that it cannot find this name. It becomes a finding, with the cause for the chip.
  */
 void wm_builder_not_found(struct wm_builder *builder, const char *name, enum wm_mode mode);
+/* Whether the chip is one that warpmeter cannot count on. */
+bool wm_builder_needs_nvprof(const struct wm_builder *builder);
+/* Offers the command that says which toolkits suit the chip. */
+void wm_builder_offer_toolkits(const struct wm_builder *builder, struct wm_problem *problem);
 /* Why a metric has no value, for the chip as it is known now. It serves an empty series: add that
  * with wm_add_series, and pass its problem. `told` is what the file tells, or NULL. */
 void wm_builder_explain(struct wm_builder *builder, const char *name, enum wm_mode mode,

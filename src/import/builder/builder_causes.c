@@ -167,10 +167,31 @@ static void offer_command(struct wm_problem *problem, const char *start, const c
     free(quoted);
 }
 
-static void offer_run(struct wm_problem *problem, const char *name, enum wm_mode mode)
+bool wm_builder_needs_nvprof(const struct wm_builder *builder)
 {
-    offer_command(problem, mode == WM_MODE_SAMPLE ? "record" : "stat", name, " -- PROGRAM",
-                  "measure it");
+    struct wm_chip chip;
+    return wm_builder_chip(builder) && wm_chip_find(wm_builder_chip(builder), &chip) &&
+           wm_chip_has(&chip, "nvprof");
+}
+
+void wm_builder_offer_toolkits(const struct wm_builder *builder, struct wm_problem *problem)
+{
+    const char *chip = wm_builder_chip(builder);
+    char *quoted = wm_shell_quote(*builder->chip.name && builder->device ? builder->device
+                                  : chip                                 ? chip
+                                                                         : "CHIP");
+    char *command = wm_format("warpmeter doctor --chip %s", quoted);
+    wm_offer_command(problem, command, "names the toolkits and tools that read its counters");
+    free(command);
+    free(quoted);
+}
+
+static void offer_run(const struct wm_builder *builder, struct wm_problem *problem,
+                      const char *name, enum wm_mode mode)
+{
+    if (!wm_builder_needs_nvprof(builder))
+        offer_command(problem, mode == WM_MODE_SAMPLE ? "record" : "stat", name, " -- PROGRAM",
+                      "measure it");
 }
 
 static void offer_check(const struct wm_builder *builder, struct wm_problem *problem,
@@ -224,16 +245,20 @@ void wm_builder_explain(struct wm_builder *builder, const char *name, enum wm_mo
         fail_unchecked(builder, bare, mode, reason, told, problem);
     } else if (verdict == VALID) {
         wm_fail(problem, reason, "%s has this metric, but %s", wm_builder_chip(builder), told);
-        if (builder->causes->catalog->source == WM_SOURCE_CUPTI)
-            offer_run(problem, bare, mode);
+        offer_run(builder, problem, bare, mode);
     }
 }
 
 /* ncu takes only NVIDIA's full names, and nvprof only its own. */
-static void fail_foreign_name(const char *name, const struct wm_metric *metric, enum wm_mode mode,
+static void fail_foreign_name(const struct wm_builder *builder, const char *name,
+                              const struct wm_metric *metric, enum wm_mode mode,
                               struct wm_problem *finding)
 {
-    if (!metric->formula || strcmp(metric->formula, name) == 0) {
+    if (wm_builder_needs_nvprof(builder) && wm_definition_find_nvprof(name)) {
+        wm_fail(finding, WM_TOOLKIT_TOO_OLD,
+                "nvprof has this metric for the chip, so this toolkit is older than the chip");
+        wm_builder_offer_toolkits(builder, finding);
+    } else if (!metric->formula || strcmp(metric->formula, name) == 0) {
         wm_fail(finding, WM_UNKNOWN_METRIC,
                 "the chip has this metric, so the tool is too old for it or names it otherwise");
     } else {
@@ -242,7 +267,7 @@ static void fail_foreign_name(const char *name, const struct wm_metric *metric, 
         wm_offer_metric(finding, counters, wm_mode_name(mode), "NVIDIA's names for it");
         free(counters);
     }
-    offer_run(finding, name, mode);
+    offer_run(builder, finding, name, mode);
 }
 
 static void explain_not_found(struct wm_builder *builder, const char *name, enum wm_mode mode,
@@ -258,12 +283,12 @@ static void explain_not_found(struct wm_builder *builder, const char *name, enum
     wm_problem_copy(finding, &metric.problem);
     const struct wm_definition *definition = wm_definition_find(name);
     if (verdict == VALID) {
-        fail_foreign_name(name, &metric, mode, finding);
+        fail_foreign_name(builder, name, &metric, mode, finding);
     } else if (verdict == UNCHECKED && definition) {
         wm_fail(finding, WM_UNKNOWN_METRIC, "the name is %s",
                 definition->portable ? "warpmeter's" : "nvprof's");
         offer_check(builder, finding, name, mode, "gives NVIDIA's names for it");
-        offer_run(finding, name, mode);
+        offer_run(builder, finding, name, mode);
     } else if (verdict == UNCHECKED) {
         fail_unchecked(builder, name, mode, WM_UNKNOWN_METRIC, told, finding);
     }

@@ -52,7 +52,7 @@ char *wm_base_unit(const char *unit, bool binary, double *scale)
     return base;
 }
 
-static char *identifier_of(const char *name)
+char *wm_identifier_of(const char *name)
 {
     char *identifier = wm_alloc(strlen(name) + 2, 1), *end = identifier;
     if (!isalpha((unsigned char)*name) && *name != '_')
@@ -102,7 +102,7 @@ static bool is_count(const char *name, const char *unit)
 struct wm_counter wm_foreign_counter(const struct wm_foreign_metric *metric)
 {
     char *name =
-        identifier_of(wm_name_without_prefix(metric->counter ? metric->counter : metric->name));
+        wm_identifier_of(wm_name_without_prefix(metric->counter ? metric->counter : metric->name));
     const char *unit = metric->unit ? metric->unit : "";
     bool count = metric->kind ? metric->kind == WM_KIND_COUNT : is_count(name, unit);
     return (struct wm_counter){name, wm_strdup(unit), 1, count ? WM_COMBINE_SUM : WM_COMBINE_MEAN};

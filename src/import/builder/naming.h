@@ -34,6 +34,9 @@ struct wm_foreign_metric {
  * unit. With `binary`, KB is 1,024 bytes, as nvprof has it. */
 char *wm_base_unit(const char *unit, bool binary, double *scale);
 
+/* The name, with _ for what an identifier cannot hold, and then in lower case. */
+char *wm_identifier_of(const char *name);
+
 /* A fact of the launch, the device or the profiler, which does not add up over launches. */
 bool wm_is_setting(const char *name);
 /* That, or anything else that ncu works out itself, and that CUPTI therefore lacks. */

@@ -27,15 +27,12 @@ static bool has_total(const Ncu__Metric *entry, const char *name)
 static void add_metric(struct wm_ncu_report *report, struct wm_ncu_name *name, bool sampled)
 {
     wm_ncu_describe(name);
-    struct wm_foreign_metric metric = {
-        .name = name->text, .unit = name->unit, .counter = name->counter, .known = true};
-    /* No formula may take the samples' total for the kernel's own count. */
-    char *counter = NULL;
-    if (sampled && !wm_is_setting(name->text)) {
-        metric.counter = counter = wm_format("sampled_%s", wm_name_without_prefix(name->text));
-        metric.proxy = true;
-        metric.note = "ncu's figure over all the samples, those of other contexts too";
-    }
+    struct wm_foreign_metric metric = {.name = name->text,
+                                       .unit = name->facts.unit,
+                                       .counter = name->facts.counter,
+                                       .known = true};
+    char *counter =
+        sampled && !wm_is_setting(name->text) ? wm_ncu_mark_sampled(&metric, NULL) : NULL;
     name->metric = wm_builder_metric(report->builder, &metric) + 1;
     free(counter);
 }
@@ -60,7 +57,7 @@ static void take_values(struct wm_ncu_report *report, const struct wm_ncu_result
             add_metric(report, name, entry->sampled);
         }
         wm_builder_set(report->builder, name->metric - 1,
-                       wm_ncu_number(entry->value) * name->scale);
+                       wm_ncu_number(entry->value) * name->facts.scale);
     }
 }
 

@@ -3,19 +3,15 @@
 #define WM_IMPORT_NCU_REP_REPORT_H
 
 #include "base/index.h"
+#include "import/builder/ncu_facts.h"
 #include "import/ncu_rep/container.h"
 #include "ncu.pb-c.h"
 
 /* One of the report's strings, each of which names a metric. */
 struct wm_ncu_name {
     char *text;
-    /* Set by wm_ncu_describe. A stored number times scale is in the unit. */
-    char *unit;
-    double scale;
-    const char *counter;
-    /* The percentage that portable names know its series as, or NULL, and the factor to that. */
-    const char *percentage;
-    double to_percentage;
+    /* Set by wm_ncu_describe. */
+    struct wm_ncu_facts facts;
     /* The builder's, plus 1. */
     size_t metric;
     /* Its entry in the latest result that has one, and that result's number. */

@@ -28,6 +28,8 @@ struct wm_column {
     bool ends_launch;
     /* In some launch it was not equal to the first. */
     bool differs;
+    /* In a first column, once the survey is over. It may be NULL. */
+    struct wm_column *describer;
     /* Plus 1. */
     size_t metric;
 };
@@ -155,29 +157,56 @@ static char *distinct_name(const struct wm_label *label, struct wm_index **taken
     return numbered;
 }
 
+static void declare(struct wm_column *column, bool takes_counter, struct wm_index **taken,
+                    struct wm_builder *builder)
+{
+    const struct wm_label *label = &column->label;
+    struct wm_strings texts = {0};
+    struct wm_foreign_metric metric = {
+        .name = label->name, .unit = label->unit, .known = label->failed};
+    if (column->differs) {
+        wm_strings_take(&texts, distinct_name(label, taken));
+        metric.name = texts.items[0];
+    }
+    wm_describe_label(label, takes_counter, &metric, &texts);
+    column->metric = wm_builder_metric(builder, &metric) + 1;
+    wm_strings_clear(&texts);
+}
+
+/* Of the columns that repeat one value, one that is known as a counter describes them all. */
+static void choose_describers(struct wm_columns *columns)
+{
+    for (size_t i = 0; i < columns->count; i++) {
+        struct wm_column *column = &columns->items[i], *first = &columns->items[column->first];
+        if (!first->describer && wm_label_has_counter(&column->label))
+            first->describer = column;
+    }
+}
+
 void wm_columns_declare(struct wm_columns *columns, struct wm_builder *builder)
 {
     columns->last_put = 0;
+    choose_describers(columns);
     /* ncu prints n/a with no unit, which must not make a second metric of the same name. */
     struct wm_index *has_value = NULL, *taken = NULL;
     for (size_t i = 0; i < columns->count; i++)
         *wm_index_at(&has_value, columns->items[i].label.name) |= columns->items[i].has_value;
 
     for (size_t i = 0; i < columns->count; i++) {
-        struct wm_column *column = &columns->items[i];
-        const struct wm_label *label = &column->label;
-        if (!column->has_value && !*label->unit && *wm_index_at(&has_value, label->name))
+        struct wm_column *column = &columns->items[i], *first = &columns->items[column->first];
+        struct wm_column *describer = first->describer;
+        if (!column->has_value && !*column->label.unit &&
+            *wm_index_at(&has_value, column->label.name))
             continue;
-        struct wm_foreign_metric metric = {
-            .name = label->name, .unit = label->unit, .known = label->failed};
-        char *counter = wm_describe_label(label, &metric), *name = NULL;
         if (column->differs) {
-            metric.name = name = distinct_name(label, &taken);
-            metric.counter = NULL;
+            declare(column, column == describer, &taken, builder);
+            continue;
         }
-        column->metric = wm_builder_metric(builder, &metric) + 1;
-        free(counter);
-        free(name);
+        if (!describer || describer->differs)
+            describer = first;
+        if (!describer->metric)
+            declare(describer, true, &taken, builder);
+        column->metric = describer->metric;
     }
     wm_index_clear(&has_value);
     wm_index_clear(&taken);

@@ -51,6 +51,8 @@ void wm_gather_add(struct wm_gather *gather, const char *key, uint64_t order,
     kept->label.name = keep(gather, reading->label.name);
     kept->label.unit = keep(gather, reading->label.unit);
     kept->text = keep(gather, reading->text);
+    kept->least = keep(gather, reading->least);
+    kept->most = keep(gather, reading->most);
 }
 
 static int by_order(const void *left, const void *right)

@@ -6,6 +6,7 @@
 #include "base/data.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "import/text/library_errors.h"
 
 enum {
     MOST_MESSAGES = 200,
@@ -19,10 +20,15 @@ enum {
 struct kind {
     const char *tool, *mark, *role, *reason, *cause, *command, *note;
     struct wm_strings pieces;
+    /* Of hints, the first is the best. */
+    size_t row;
+    /* The name of a library's error, or NULL. */
+    const char *result;
 };
 
 struct wm_message {
-    const struct kind *kind;
+    /* Its pieces are not its own. */
+    struct kind kind;
     /* The line, or the name that it gives. */
     char *text;
 };
@@ -40,7 +46,8 @@ static const struct kind *all_kinds(size_t *count)
                                        .reason = wm_table_cell(table, row, "reason"),
                                        .cause = wm_table_cell(table, row, "cause"),
                                        .command = wm_table_cell(table, row, "command"),
-                                       .note = wm_table_cell(table, row, "note")};
+                                       .note = wm_table_cell(table, row, "note"),
+                                       .row = row};
             wm_strings_split(&kinds[row].pieces, wm_table_cell(table, row, "text"), "*");
         }
     }
@@ -53,21 +60,26 @@ static bool has_role(const struct kind *kind, const char *role)
     return strcmp(kind->role, role) == 0;
 }
 
-const char *wm_after_nvprof_mark(const char *line, int *pid)
+static const char *nvprof_mark(const char *line, const char **after, int *pid)
 {
     for (const char *mark = line; (mark = strstr(mark, "=="));) {
         size_t signs = strspn(mark, "="), digits = strspn(mark + signs, "0123456789");
         const char *end = mark + signs + digits;
-        *pid = digits <= 9 ? (int)strtol(mark + signs, NULL, 10) : 0;
-        if (signs == 2 && digits && wm_starts_with(end, "== "))
-            return end + strlen("== ");
-        if (signs == 8 && !digits && *end == ' ' && !strstr(end, "==")) {
-            *pid = 0;
-            return end + 1;
+        bool has_pid = signs == 2 && digits && wm_starts_with(end, "== ");
+        if (has_pid || (signs == 8 && !digits && *end == ' ' && !strstr(end, "=="))) {
+            *pid = has_pid && digits <= 9 ? (int)strtol(mark + signs, NULL, 10) : 0;
+            *after = strchr(end, ' ') + 1;
+            return mark;
         }
         mark += signs;
     }
     return NULL;
+}
+
+const char *wm_after_nvprof_mark(const char *line, int *pid)
+{
+    const char *after;
+    return nvprof_mark(line, &after, pid) ? after : NULL;
 }
 
 static const char *ncu_mark(const char *line)
@@ -77,6 +89,18 @@ static const char *ncu_mark(const char *line)
             wm_starts_with(mark, "==PROF=="))
             return mark;
     return NULL;
+}
+
+const char *wm_tool_mark(const char *line)
+{
+    int pid;
+    const char *mark = ncu_mark(line), *after;
+    return mark ? mark : nvprof_mark(line, &after, &pid);
+}
+
+bool wm_has_profiler_mark(const char *text)
+{
+    return strstr(text, "==PROF==") || strstr(text, "NVPROF is profiling");
 }
 
 /* Gives what follows the piece that comes before the name, or NULL where the text lacks a piece. */
@@ -107,13 +131,13 @@ static void keep(struct wm_messages *messages, const struct kind *kind, const ch
         messages->left_out += !has_role(kind, "hint");
         return;
     }
-    char *key = wm_format("%p", (const void *)kind);
+    char *key = wm_format("%p", (const void *)kind->cause);
     int64_t *of_its_kind = wm_index_at(&messages->seen, key);
     free(key);
     if (*of_its_kind >= most_of_its_kind || (*wm_index_at(&messages->seen, text))++)
         return;
     ++*of_its_kind;
-    *WM_APPEND(messages->items, messages->count) = (struct wm_message){kind, wm_strdup(text)};
+    *WM_APPEND(messages->items, messages->count) = (struct wm_message){*kind, wm_strdup(text)};
 }
 
 /* ncu looks for a name as "regex:^NAME\.(sum|min|...)$", and sets several apart with commas. */
@@ -154,6 +178,26 @@ static char *quote_of(const char *text)
     return quote;
 }
 
+static bool add_library_error(struct wm_messages *messages, const char *line)
+{
+    struct wm_library_error error;
+    if (!wm_find_library_error(line, &error))
+        return false;
+    char *quote = quote_of(line);
+    /* Each rank prints it, and each call that follows. */
+    keep(messages,
+         &(struct kind){.tool = error.library,
+                        .role = "",
+                        .reason = error.reason,
+                        .cause = error.cause,
+                        .command = error.command,
+                        .note = error.note,
+                        .result = strstr(quote, error.result) ? NULL : error.result},
+         quote, 1);
+    free(quote);
+    return true;
+}
+
 bool wm_messages_add(struct wm_messages *messages, const char *line)
 {
     int pid;
@@ -161,7 +205,9 @@ bool wm_messages_add(struct wm_messages *messages, const char *line)
     size_t count, length;
     const struct kind *kinds = all_kinds(&count);
     for (const struct kind *kind = kinds; *line && kind < kinds + count; kind++) {
-        if (*kind->mark && !of_ncu && !of_nvprof)
+        if (has_role(kind, "libraries") && add_library_error(messages, line))
+            return true;
+        if (!kind->pieces.count || (*kind->mark && !of_ncu && !of_nvprof))
             continue;
         const char *text = !*kind->mark                     ? line
                            : strcmp(kind->tool, "ncu") == 0 ? of_ncu
@@ -175,25 +221,48 @@ bool wm_messages_add(struct wm_messages *messages, const char *line)
         else if (!has_role(kind, "harmless"))
             keep(messages, kind, kept, has_role(kind, "hint") ? 1 : MOST_OF_A_KIND);
         free(kept);
+        messages->names_device |= has_role(kind, "device");
         return true;
     }
+    messages->lists_names |= messages->names_device && strstr(line, ":  ");
     return false;
+}
+
+static void offer(struct wm_builder *builder, const struct kind *kind, struct wm_problem *finding)
+{
+    const char *chip = wm_builder_chip(builder), *place = strstr(kind->command, "CHIP");
+    if (strstr(kind->command, "warpmeter stat") && wm_builder_needs_nvprof(builder)) {
+        wm_builder_offer_toolkits(builder, finding);
+    } else if (chip && place) {
+        char *command = wm_format("%.*s%s%s", (int)(place - kind->command), kind->command, chip,
+                                  place + strlen("CHIP"));
+        wm_offer_command(finding, command, kind->note);
+        free(command);
+    } else if (*kind->command) {
+        wm_offer_command(finding, kind->command, kind->note);
+    }
 }
 
 static void store_finding(struct wm_builder *builder, const struct wm_message *message)
 {
-    const struct kind *kind = message->kind;
+    const struct kind *kind = &message->kind;
     struct wm_problem finding = {0};
-    wm_fail(&finding, wm_reason_from_name(kind->reason), "%s (%s: %s)", kind->cause, kind->tool,
-            message->text);
-    if (*kind->command) {
-        const char *chip = wm_builder_chip(builder), *place = strstr(kind->command, "CHIP");
-        char *command = chip && place ? wm_format("%.*s%s%s", (int)(place - kind->command),
-                                                  kind->command, chip, place + strlen("CHIP"))
-                                      : wm_strdup(kind->command);
-        wm_offer_command(&finding, command, kind->note);
-        free(command);
-    }
+    wm_fail(&finding, wm_reason_from_name(kind->reason), "%s (%s: %s)", kind->cause,
+            kind->result ? kind->result : kind->tool, message->text);
+    offer(builder, kind, &finding);
+    wm_writer_add_finding(wm_builder_writer(builder), &finding);
+    wm_problem_clear(&finding);
+}
+
+/* nvprof lists no metrics for a GPU that is newer than itself. */
+static void store_empty_list(struct wm_builder *builder, const struct wm_message *hint)
+{
+    struct wm_problem finding = {0};
+    wm_fail(&finding, WM_TOOLKIT_TOO_OLD,
+            "nvprof lists no metrics for the GPU, so its toolkit is older than the chip");
+    if (hint)
+        wm_add_cause(&finding, "it then prints \"%s\"", hint->text);
+    wm_builder_offer_toolkits(builder, &finding);
     wm_writer_add_finding(wm_builder_writer(builder), &finding);
     wm_problem_clear(&finding);
 }
@@ -203,7 +272,7 @@ static void store_wanted(struct wm_builder *builder, const struct wm_message *me
     struct wm_problem finding = {0};
     wm_builder_explain(builder, message->text, WM_MODE_KERNEL, "it was not collected", &finding);
     char *cause = finding.message;
-    finding.message = wm_format("%s, %s: %s", message->kind->cause, message->text, cause);
+    finding.message = wm_format("%s, %s: %s", message->kind.cause, message->text, cause);
     wm_writer_add_finding(wm_builder_writer(builder), &finding);
     wm_problem_clear(&finding);
     free(cause);
@@ -216,31 +285,33 @@ void wm_messages_store(const struct wm_messages *messages, struct wm_builder *bu
     bool spoiled = false, explained = has_data;
     for (size_t i = 0; i < messages->count; i++) {
         const struct wm_message *each = &messages->items[i];
-        if (has_role(each->kind, "device"))
+        if (has_role(&each->kind, "device"))
             wm_builder_set_device(builder, each->text, NULL);
-        if (has_role(each->kind, "spoils")) {
-            wm_builder_blame(builder, each->kind->cause);
+        if (has_role(&each->kind, "spoils")) {
+            wm_builder_blame(builder, each->kind.cause);
             spoiled = true;
         }
     }
     for (size_t i = 0; i < messages->count; i++) {
         const struct wm_message *message = &messages->items[i];
-        if (has_role(message->kind, "hint")) {
-            hint = !hint || message->kind < hint->kind ? message : hint;
+        if (has_role(&message->kind, "hint")) {
+            hint = !hint || message->kind.row < hint->kind.row ? message : hint;
             continue;
         }
         /* After a failed launch, ncu's rules lack every metric for that one cause. */
-        if (has_role(message->kind, "device") || (spoiled && has_role(message->kind, "wanted")))
+        if (has_role(&message->kind, "device") || (spoiled && has_role(&message->kind, "wanted")))
             continue;
-        if (has_role(message->kind, "absent"))
+        if (has_role(&message->kind, "absent"))
             wm_builder_not_found(builder, message->text, WM_MODE_KERNEL);
-        else if (has_role(message->kind, "wanted"))
+        else if (has_role(&message->kind, "wanted"))
             store_wanted(builder, message);
         else
             store_finding(builder, message);
         explained = true;
     }
-    if (hint && !explained)
+    if (messages->names_device && !messages->lists_names && !has_data)
+        store_empty_list(builder, hint && *hint->kind.mark ? hint : NULL);
+    else if (hint && !explained)
         store_finding(builder, hint);
     else if (!explained)
         wm_builder_finding(builder, WM_NOT_COLLECTED, "the file holds no results, and no error");

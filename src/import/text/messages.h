@@ -1,5 +1,5 @@
 /* Turns the errors and warnings of ncu, nsys, nvprof and tegrastats into findings, by
- * data/tool_messages.tsv. */
+ * data/tool_messages.tsv, and those of NVIDIA's libraries too. */
 #ifndef WM_IMPORT_TEXT_MESSAGES_H
 #define WM_IMPORT_TEXT_MESSAGES_H
 
@@ -13,6 +13,9 @@ struct wm_messages {
     /* Those past the limit. */
     uint64_t left_out;
     struct wm_index *seen;
+    /* nvprof's list of metrics has begun, and has one. */
+    bool names_device;
+    bool lists_names;
 };
 
 /* Keeps the line if it is a tool's message, and tells whether it is. Repeats are kept once. */
@@ -23,6 +26,10 @@ void wm_messages_store(const struct wm_messages *messages, struct wm_builder *bu
                        bool has_data);
 void wm_messages_clear(struct wm_messages *messages);
 
+/* Where the line has a mark of ncu or nvprof, or NULL. */
+const char *wm_tool_mark(const char *line);
+/* Whether a log that starts so is a profiler's. */
+bool wm_has_profiler_mark(const char *text);
 /* What follows "==1234== " or "======== ", or NULL. The pid is 0 for the second. */
 const char *wm_after_nvprof_mark(const char *line, int *pid);
 

@@ -26,6 +26,8 @@
     X(NAME, "Metric Name")                                                                         \
     X(UNIT, "Metric Unit")                                                                         \
     X(VALUE, "Metric Value")                                                                       \
+    X(LEAST, "Minimum")                                                                            \
+    X(MOST, "Maximum")                                                                             \
     X(AVERAGE, "Average")                                                                          \
     X(RULE, "Rule Name")
 
@@ -191,6 +193,8 @@ static void add_row(struct parser *parser, const struct wm_line *line, uint64_t 
                                            .name = field(parser, NAME),
                                            .unit = field(parser, UNIT)},
                                  .text = field(parser, VALUE),
+                                 .least = field(parser, LEAST),
+                                 .most = field(parser, MOST),
                                  .launches = launches,
                                  .line = line->number};
     if (!parser->is_raw) {
@@ -229,10 +233,20 @@ static bool trim_to_whole(struct parser *parser, const struct wm_line *line)
            parser->at[UNIT] < (ptrdiff_t)row->count && (*field(parser, VALUE) || !line->unfinished);
 }
 
+/* A progress bar leaves its line open, and a row's first cell is a number or empty. */
+static const char *after_stray_text(const char *text)
+{
+    for (const char *quote = *text == '"' ? NULL : strchr(text, '"'); quote;
+         quote = strchr(quote + 1, '"'))
+        if (wm_starts_with(quote + 1 + strspn(quote + 1, "0123456789"), "\",\""))
+            return quote[-1] == ',' ? text : quote;
+    return text;
+}
+
 static bool take_row(struct parser *parser, const struct wm_line *line)
 {
     struct wm_cells *row = &parser->row;
-    wm_cells_from_csv(row, line->text, parser->delimiter);
+    wm_cells_from_csv(row, after_stray_text(line->text), parser->delimiter);
     if (parser->wants_units && is_row_of_units(parser)) {
         if (line->unfinished)
             parser->scan->results.cut_short = true;
@@ -257,7 +271,10 @@ static bool take_row(struct parser *parser, const struct wm_line *line)
         return false;
     if (!numbered || !*field(parser, KERNEL)) {
         bool began = numbered || *line->text == '"' || width > 1;
-        if ((line->unfinished && began) || (numbered && *line->text == '"') ||
+        bool has_values = width > 2 && (ptrdiff_t)width > parser->at[VALUE] &&
+                          (!parser->is_raw || 2 * width > parser->header.count) &&
+                          strstr(line->text, "\",\"") && width != parser->other_width;
+        if ((line->unfinished && began) || has_values || (numbered && *line->text == '"') ||
             (numbered && (ptrdiff_t)width > parser->at[KERNEL]))
             wm_scan_damaged(parser->scan, line);
         return false;

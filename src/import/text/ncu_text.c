@@ -8,6 +8,7 @@
 
 #include "import/text/cells.h"
 #include "import/text/labels.h"
+#include "import/text/messages.h"
 #include "import/text/ncu_heading.h"
 #include "import/text/ncu_words.h"
 
@@ -20,6 +21,8 @@ enum place {
     OUTSIDE,
     /* Before a table's heading. Old versions have none, and start with a row. */
     AFTER_TOP_RULE,
+    /* Likewise, after a line that is the program's, or the heading of another kind of table. */
+    AFTER_STRANGER,
     AFTER_HEADING,
     AMONG_ROWS,
     /* Such as a rule's list of guidance. */
@@ -36,6 +39,12 @@ struct row {
     char *name;
     char *unit;
     char *value;
+    /* In a summary. */
+    char *least;
+    char *most;
+    /* Where the value goes on below: its length so far, and whether it broke off within a word. */
+    size_t value_length;
+    bool breaks_word;
     uint64_t line;
     /* Its value reaches the end of its column. */
     bool is_whole;
@@ -54,8 +63,11 @@ struct parser {
     enum place place;
     struct rule rule;
     bool has_heading;
+    size_t heading_length;
     /* The raw page's table has no rule above or below it. */
     bool is_boxed;
+    /* The table has kept its columns, so a line that is not in them is not one of its rows. */
+    bool is_exact;
     /* It waits for the next line, which may go on with its name. */
     struct row row;
     struct wm_cells cells;
@@ -87,6 +99,8 @@ static void clear_row(struct row *row)
     free(row->name);
     free(row->unit);
     free(row->value);
+    free(row->least);
+    free(row->most);
     *row = (struct row){0};
 }
 
@@ -137,6 +151,8 @@ static void pass_row_on(struct parser *parser)
                                                   .name = row->name,
                                                   .unit = row->unit},
                                         .text = row->value,
+                                        .least = row->least,
+                                        .most = row->most,
                                         .line = row->line});
     clear_row(&parser->row);
 }
@@ -179,11 +195,15 @@ static void take_rule(struct parser *parser, const struct rule *rule)
     pass_row_on(parser);
     if (parser->place == AFTER_HEADING) {
         parser->place = fits ? AMONG_ROWS : IN_OTHER_TABLE;
+        parser->is_exact =
+            rule->count == PLAIN_COLUMNS && parser->heading_length == rule->end[rule->count - 1];
     } else if (parser->place == AMONG_ROWS) {
         parser->place = OUTSIDE;
+    } else if (parser->place == AFTER_STRANGER) {
+        parser->place = IN_OTHER_TABLE;
     } else if (parser->place != IN_OTHER_TABLE) {
         parser->place = fits ? AFTER_TOP_RULE : OUTSIDE;
-        parser->has_heading = false;
+        parser->has_heading = parser->is_exact = false;
         parser->is_boxed = true;
     }
     parser->rule = *rule;
@@ -230,53 +250,124 @@ static bool split_collapsed(const struct parser *parser, const struct wm_line *l
            (parser->rule.start[0] <= 1 || wm_is_ncu_label(row->name, row->unit) || *row->unit);
 }
 
-/* By its columns, or by its gaps where an editor has moved them. */
-static bool split_row(struct parser *parser, const struct wm_line *line, struct row *row)
+static bool split_columns(const struct parser *parser, const struct wm_line *line, struct row *row)
 {
     const struct rule *rule = &parser->rule;
-    *row = (struct row){0};
-    if (split_collapsed(parser, line, row))
+    if (strspn(line->text, " ") < rule->start[0] || !is_aligned(rule, line))
+        return false;
+    *row = (struct row){.name = column(rule, line, 0),
+                        .unit = column(rule, line, 1),
+                        .value = column(rule, line, rule->count - 1),
+                        .line = line->number,
+                        .is_whole = line->length >= rule->end[rule->count - 1]};
+    if (rule->count == SUMMARY_COLUMNS) {
+        row->least = column(rule, line, 2);
+        row->most = column(rule, line, 3);
+    }
+    row->may_go_on = !parser->has_heading && strlen(row->name) == rule->end[0] - rule->start[0];
+    bool is_shifted = !*row->value && strstr(row->name, "  ");
+    if (!is_shifted && (!*row->value || row->is_whole || rule->count == SUMMARY_COLUMNS))
         return true;
     clear_row(row);
-    row->line = line->number;
-    if (strspn(line->text, " ") >= rule->start[0] && is_aligned(rule, line)) {
-        row->name = column(rule, line, 0);
-        row->unit = column(rule, line, 1);
-        row->value = column(rule, line, rule->count - 1);
-        row->is_whole = line->length >= rule->end[rule->count - 1];
-        row->may_go_on = !parser->has_heading && strlen(row->name) == rule->end[0] - rule->start[0];
-        bool is_shifted = !*row->value && strstr(row->name, "  ");
-        if (!is_shifted && (!*row->value || row->is_whole || rule->count == SUMMARY_COLUMNS))
-            return true;
-        clear_row(row);
-    }
+    return false;
+}
+
+/* A progress bar leaves its line open, and the row that follows it still has the table's width. */
+static bool split_after_stray_text(const struct parser *parser, const struct wm_line *line,
+                                   struct row *row)
+{
+    size_t width = parser->rule.end[parser->rule.count - 1];
+    if (!parser->is_exact || !parser->rule.start[0] || line->length <= width)
+        return false;
+    struct wm_line tail = *line;
+    tail.text += line->length - width;
+    tail.length = width;
+    if (tail.text[parser->rule.start[0]] != ' ' && split_columns(parser, &tail, row) &&
+        wm_ncu_is_value(row->value))
+        return true;
+    clear_row(row);
+    return false;
+}
+
+/* Where an editor has moved the columns, or put tabs for their spaces. */
+static bool split_gaps(struct parser *parser, const struct wm_line *line, struct row *row)
+{
+    const struct rule *rule = &parser->rule;
     struct wm_cells *cells = &parser->cells;
     wm_cells_from_gaps(cells, line->text, 2, 0);
     if (cells->count + 1 < rule->count || cells->count > rule->count ||
         !wm_ncu_is_value(cells->items[cells->count - 1]) ||
         (rule->start[0] && !strchr(" \t", *line->text)))
         return false;
-    bool has_unit = cells->count == rule->count;
+    if (cells->count < rule->count)
+        return split_words(line, rule->count - 2, row);
     *row = (struct row){.name = wm_strdup(cells->items[0]),
-                        .unit = wm_strdup(has_unit ? cells->items[1] : ""),
+                        .unit = wm_strdup(cells->items[1]),
                         .value = wm_strdup(cells->items[cells->count - 1]),
-                        .line = line->number};
+                        .line = line->number,
+                        .is_whole = !line->unfinished};
     return true;
+}
+
+static bool split_row(struct parser *parser, const struct wm_line *line, struct row *row)
+{
+    *row = (struct row){0};
+    if (!parser->is_exact && split_collapsed(parser, line, row))
+        return true;
+    clear_row(row);
+    if (split_after_stray_text(parser, line, row) || split_columns(parser, line, row))
+        return true;
+    return split_gaps(parser, line, row) &&
+           (!parser->is_exact || strchr(line->text, '\t') || wm_is_ncu_label(row->name, row->unit));
+}
+
+/* With --print-metric-instances, ncu wraps values at spaces, and long words anywhere. */
+static void extend_value(struct parser *parser, const char *piece)
+{
+    struct row *row = &parser->row;
+    size_t width = parser->rule.end[2] - parser->rule.start[2], length = strlen(piece);
+    if (!row->value_length) {
+        row->value_length = strlen(row->value);
+        row->breaks_word = row->value_length + 1 >= width && !strchr(row->value, ' ');
+    }
+    row->value = wm_realloc(row->value, (row->value_length + length + 2) | (BUFSIZ - 1), 1);
+    if (!row->breaks_word)
+        row->value[row->value_length++] = ' ';
+    memcpy(row->value + row->value_length, piece, length + 1);
+    row->value_length += length;
+    row->breaks_word = length + 1 >= width && !strchr(piece, ' ');
+}
+
+/* Whether a line that was not taken for a row could be one of ncu's. */
+static bool may_be_row(const struct parser *parser, const struct wm_line *line)
+{
+    struct row row = {0};
+    bool may_be =
+        split_words(line, parser->rule.count - 2, &row) &&
+        (wm_is_ncu_label(row.name, row.unit) || (parser->is_boxed && strstr(line->text, "  ")));
+    clear_row(&row);
+    return may_be ||
+           (strstr(line->text, "__") && strstr(line->text, "  ") && !wm_tool_mark(line->text));
 }
 
 static bool take_row(struct parser *parser, const struct wm_line *line)
 {
     struct row row;
     bool is_row = split_row(parser, line, &row);
-    if (parser->place == AFTER_TOP_RULE) {
+    if (parser->place != AMONG_ROWS) {
         bool is_ours =
             is_row && wm_ncu_is_value(row.value) &&
             (parser->in_launch || *parser->section || wm_is_ncu_label(row.name, row.unit));
-        parser->place = is_ours ? AMONG_ROWS : line->unfinished ? AFTER_TOP_RULE : IN_OTHER_TABLE;
+        parser->place = is_ours ? AMONG_ROWS : line->unfinished ? parser->place : AFTER_STRANGER;
+        parser->is_exact = is_ours && parser->rule.count == PLAIN_COLUMNS &&
+                           line->length == parser->rule.end[2] && !strchr(line->text, '\t');
     }
+    bool among_rows = parser->place == AMONG_ROWS;
+    if (among_rows && is_row && !*row.name && !*row.unit && parser->row.name &&
+        parser->rule.count == PLAIN_COLUMNS)
+        extend_value(parser, row.value);
     /* No rule sets the raw page apart from what follows, but its names have no spaces. */
-    if (is_row && parser->place == AMONG_ROWS && *row.name &&
-        (parser->is_boxed || !strchr(row.name, ' '))) {
+    if (is_row && among_rows && *row.name && (parser->is_boxed || !strchr(row.name, ' '))) {
         if (parser->row.may_go_on && !*row.value && !*row.unit && !line->unfinished) {
             char *name = wm_format("%s%s", parser->row.name, row.name);
             free(parser->row.name);
@@ -290,8 +381,10 @@ static bool take_row(struct parser *parser, const struct wm_line *line)
             return true;
         }
     }
-    parser->scan->results.cut_short |= line->unfinished && parser->place == AMONG_ROWS &&
-                                       strspn(line->text, " ") >= parser->rule.start[0];
+    if (among_rows && !is_row && !line->unfinished && may_be_row(parser, line))
+        wm_scan_damaged(parser->scan, line);
+    parser->scan->results.cut_short |=
+        line->unfinished && among_rows && strspn(line->text, " ") >= parser->rule.start[0];
     clear_row(&row);
     return is_row;
 }
@@ -323,7 +416,7 @@ static bool take_loose_row(struct parser *parser, const struct wm_line *line)
     return false;
 }
 
-static bool take_title(struct parser *parser, const char *text)
+static bool take_title(struct parser *parser, const struct wm_line *line, const char *text)
 {
     if (wm_starts_with(text, "Section: ")) {
         leave_table(parser);
@@ -338,7 +431,9 @@ static bool take_title(struct parser *parser, const char *text)
     } else if (wm_starts_with(text, "Metric Name") && strstr(text, "Metric Unit") &&
                (strstr(text, "Metric Value") || strstr(text, "Average"))) {
         pass_row_on(parser);
-        parser->is_boxed = parser->place == AFTER_TOP_RULE;
+        parser->is_boxed = parser->place == AFTER_TOP_RULE || parser->place == AFTER_STRANGER;
+        parser->heading_length =
+            strchr(line->text, '\t') || !strstr(line->text, "  ") ? 0 : line->length;
         parser->place = AFTER_HEADING;
         parser->has_heading = true;
     } else {
@@ -380,12 +475,13 @@ static bool take(void *state, const struct wm_line *line)
         return true;
     }
     char *text = trimmed(line->text, 0, line->length);
-    bool in_rows = parser->place == AMONG_ROWS || parser->place == AFTER_TOP_RULE;
+    bool in_rows = parser->place == AMONG_ROWS || parser->place == AFTER_TOP_RULE ||
+                   parser->place == AFTER_STRANGER;
     bool taken =
-        *text && (take_title(parser, text) || take_heading(parser, line, text) ||
+        *text && (take_title(parser, line, text) || take_heading(parser, line, text) ||
                   (in_rows ? take_row(parser, line)
                            : parser->place != IN_OTHER_TABLE && take_loose_row(parser, line)));
-    if (!*text && parser->place == IN_OTHER_TABLE)
+    if (!*text && (parser->place == IN_OTHER_TABLE || parser->place == AFTER_STRANGER))
         parser->place = OUTSIDE;
     /* ncu indents all of a launch, and ends every line. */
     if (line->unfinished && parser->in_launch && *line->text == ' ' && parser->place != AMONG_ROWS)

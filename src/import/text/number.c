@@ -62,10 +62,24 @@ static bool is_grouped(const char *digits, const char *end)
     return size == 3;
 }
 
-static double value_with(const char *digits, char mark, const char *exponent, size_t exponent_size)
+/* As in China and Japan. */
+static bool is_grouped_in_fours(const char *digits, const char *end)
+{
+    size_t size = strspn(digits, DIGITS);
+    if (!size || size > 4 || *digits == '0' || digits + size == end)
+        return false;
+    for (digits += size; digits < end; digits += 1 + 4)
+        if (*digits != ',' || strspn(digits + 1, DIGITS) != 4)
+            return false;
+    return true;
+}
+
+static double value_with(const char *digits, char mark,
+                         bool (*grouping)(const char *, const char *), const char *exponent,
+                         size_t exponent_size)
 {
     const char *fraction = strchrnul(digits, mark);
-    if (!is_grouped(digits, fraction) || (*fraction && fraction[1 + strspn(fraction + 1, DIGITS)]))
+    if (!grouping(digits, fraction) || (*fraction && fraction[1 + strspn(fraction + 1, DIGITS)]))
         return NAN;
     char plain[2 * LONGEST_NUMBER], *end = plain;
     for (; *digits; digits++)
@@ -94,16 +108,21 @@ bool wm_read_number(const char *text, struct wm_number *number)
     size_t exponent = exponent_at(end), length = strlen(digits), last = 0;
     while (last < length && isdigit((unsigned char)digits[length - 1 - last]))
         last++;
-    *number = (struct wm_number){.rest = end + exponent + strspn(end + exponent, " ")};
+    *number =
+        (struct wm_number){.in_fours = NAN, .rest = end + exponent + strspn(end + exponent, " ")};
     if (last == length && length <= EXACT_DIGITS && !exponent) {
         number->with_point = number->with_comma = sign * (double)strtoull(digits, NULL, 10);
         return true;
     }
-    number->with_point = sign * value_with(digits, '.', end, exponent);
-    number->with_comma = sign * value_with(digits, ',', end, exponent);
+    number->with_point = sign * value_with(digits, '.', is_grouped, end, exponent);
+    number->with_comma = sign * value_with(digits, ',', is_grouped, end, exponent);
     /* An exponent follows a decimal mark, never a group. */
     if (exponent && last < length)
         *(digits[length - 1 - last] == '.' ? &number->with_comma : &number->with_point) = NAN;
+    if (isnan(number->with_point) && !exponent)
+        number->in_fours = sign * value_with(digits, '.', is_grouped_in_fours, end, 0);
+    if (isnan(number->with_comma) && !isnan(number->in_fours))
+        number->with_point = number->in_fours;
     number->decimals = last < length ? (int)last : 0;
     number->long_fraction = last > 3 && last < length && !exponent;
     return !isnan(number->with_point) || !isnan(number->with_comma);
@@ -114,7 +133,7 @@ bool wm_read_count(const char *text, uint64_t *count)
     struct wm_number number;
     if (!wm_read_number(text, &number) || *number.rest)
         return false;
-    double value = fmax(number.with_point, number.with_comma);
+    double value = fmax(fmax(number.with_point, number.with_comma), number.in_fours);
     if (value < 0 || value > 0x1p53 || value != floor(value))
         return false;
     *count = (uint64_t)value;
@@ -146,14 +165,17 @@ void wm_notation_learn(struct wm_notation *notation, const struct wm_number *num
 {
     if (isnan(number->with_comma) && !notation->point_line)
         notation->point_line = line;
-    if (isnan(number->with_point) && !notation->comma_line)
-        notation->comma_line = line;
+    uint64_t *comma_line = isnan(number->in_fours) ? &notation->comma_line : &notation->fours_line;
+    if (isnan(number->with_point) && !*comma_line)
+        *comma_line = line;
     notation->long_fractions |= number->long_fraction;
 }
 
 double wm_notation_value(const struct wm_notation *notation, const struct wm_number *number)
 {
     double point = number->with_point, comma = number->with_comma;
+    if (notation->point_line && !isnan(number->in_fours))
+        return number->in_fours;
     if (isnan(point) || isnan(comma) || point == comma)
         return isnan(point) ? comma : point;
     if (notation->point_line)
@@ -161,7 +183,7 @@ double wm_notation_value(const struct wm_notation *notation, const struct wm_num
     /* A spreadsheet that takes ncu's "6,240" for a fraction saves "6,24", which seems to show a
      * decimal comma. Three decimals are believed only beside other long fractions. */
     bool has_comma = fabs(comma) < fabs(point);
-    if (notation->comma_line)
+    if (notation->comma_line || notation->fours_line)
         return has_comma && notation->groups_thousands && !notation->long_fractions ? NAN : comma;
     if (notation->resaved)
         return NAN;

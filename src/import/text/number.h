@@ -9,6 +9,8 @@ struct wm_number {
     /* Its value where the decimal mark is a point, and where it is a comma. NaN if it cannot be. */
     double with_point;
     double with_comma;
+    /* Likewise, where commas set groups of four digits apart. */
+    double in_fours;
     /* It has more decimals than the two that ncu usually prints. */
     bool long_fraction;
     /* The digits after its last point or comma. */
@@ -31,6 +33,8 @@ struct wm_notation {
     /* The first lines that show each, or 0. */
     uint64_t point_line;
     uint64_t comma_line;
+    /* "1,2345" shows a decimal comma only in a file that shows no point. */
+    uint64_t fours_line;
     bool long_fractions;
     /* ncu groups thousands, and nvprof does not. */
     bool groups_thousands;

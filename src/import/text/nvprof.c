@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/data.h"
 #include "import/text/messages.h"
 
 enum {
@@ -247,14 +248,44 @@ static bool looks_like_row(const struct wm_nvprof *nvprof)
     return numbers && 2 * wm_cells_filled(&nvprof->row) > nvprof->header.count;
 }
 
+/* What a row still shows after text of the program's: times, or a name and three values. */
+static bool ends_like_row(struct wm_nvprof *nvprof, const char *text)
+{
+    struct wm_cells *words = &nvprof->row;
+    wm_cells_from_gaps(words, text, 1, 0);
+    size_t times = 0, values = 0;
+    bool has_name = false;
+    for (size_t i = 0; i < words->count; i++) {
+        struct wm_number number;
+        bool is_number = wm_read_number(words->items[i], &number);
+        times += is_number && wm_cell_has("ns us ms s", number.rest);
+        values += is_number && i + 3 >= words->count;
+        has_name |= strchr(words->items[i], '_') != NULL;
+    }
+    if (nvprof->table == WM_NVPROF_METRICS || nvprof->table == WM_NVPROF_EVENTS)
+        return values == 3 && has_name && strstr(text, "    ");
+    return times >= (nvprof->table == WM_NVPROF_TRACE ? 2 : 4) && strstr(text, "  ");
+}
+
+/* A progress bar leaves its line open. */
+static const char *after_stray_text(const char *text, char delimiter)
+{
+    const char *quote = strchr(text, '"');
+    return quote && quote > text && quote[-1] != delimiter && quote[-1] != ' ' ? quote : text;
+}
+
 static bool take_row(struct wm_nvprof *nvprof, const struct wm_line *line)
 {
     struct wm_cells *row = &nvprof->row;
+    bool was_in_other_type = nvprof->in_other_type;
     if (nvprof->delimiter)
-        wm_cells_from_csv(row, line->text, nvprof->delimiter);
+        wm_cells_from_csv(row, after_stray_text(line->text, nvprof->delimiter), nvprof->delimiter);
     else
         split_text(nvprof, line->text);
     if (!row->count || !starts_like_row(nvprof, line->text)) {
+        nvprof->in_other_type = was_in_other_type;
+        if (!was_in_other_type && ends_like_row(nvprof, line->text))
+            wm_scan_damaged(nvprof->scan, line);
         /* Unlike a footnote, a prompt or a closing fence, this may be the start of a row. */
         nvprof->scan->results.cut_short |=
             line->unfinished && *line->text && strchr("0123456789\" \t,;-=", *line->text);

@@ -33,21 +33,19 @@ static bool is_copy(const char *name)
     return wm_starts_with(name, "[CUDA mem") || wm_starts_with(name, "[Unified Memory Memcpy");
 }
 
-/* The device is as in "Tesla K80 (1)". The caller frees result.device. */
+/* The caller frees result.device. */
 static struct wm_result result_of(const struct wm_nvprof *nvprof, const char *name)
 {
     const char *device = field(nvprof, "Device");
     if (is_blank(device))
         device = nvprof->device ? nvprof->device : "";
-    const char *index = strrchr(device, '(');
-    size_t length = index ? (size_t)(index - device) : strlen(device);
-    while (length && device[length - 1] == ' ')
-        length--;
+    int gpu;
+    char *product = wm_split_device(device, &gpu);
     return (struct wm_result){.name = name,
                               .is_copy = is_copy(name),
-                              .device = wm_strndup(device, length),
+                              .device = product,
                               .pid = nvprof->pid,
-                              .gpu = index ? (int)(strtol(index + 1, NULL, 10) & 0xFFFF) : 0,
+                              .gpu = gpu,
                               .stream = (uint32_t)wm_count_or_zero(field(nvprof, "Stream")),
                               .launches = 1};
 }

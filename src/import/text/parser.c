@@ -1,5 +1,6 @@
 #include "import/text/parser.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 void wm_scan_found(struct wm_scan *scan, const char *format, bool groups_thousands, char delimiter)
@@ -47,4 +48,14 @@ void wm_read_dimensions(const char *text, size_t length, uint32_t dimensions[3])
 bool wm_read_invocations(const char *text, uint64_t *count)
 {
     return wm_read_count(text, count) && *count && *count <= WM_MOST_INVOCATIONS;
+}
+
+char *wm_split_device(const char *text, int *gpu)
+{
+    const char *index = strrchr(text, '(');
+    size_t length = index ? (size_t)(index - text) : strlen(text);
+    while (length && text[length - 1] == ' ')
+        length--;
+    *gpu = index ? (int)(strtol(index + 1, NULL, 10) & 0xFFFF) : 0;
+    return wm_strndup(text, length);
 }

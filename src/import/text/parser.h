@@ -46,6 +46,8 @@ void wm_scan_end_ncu(struct wm_scan *scan);
 
 /* "(4, 2, 1)", "(4 2 1)", or one number for the whole. Zeros where it is none of them. */
 void wm_read_dimensions(const char *text, size_t length, uint32_t dimensions[3]);
+/* "Tesla K80 (1)" gives the name, which the caller frees, and the number. */
+char *wm_split_device(const char *text, int *gpu);
 /* From 1 to WM_MOST_INVOCATIONS. */
 bool wm_read_invocations(const char *text, uint64_t *count);
 

@@ -14,13 +14,13 @@ static const struct wm_parser *const parsers[] = {&wm_ncu_csv_parser, &wm_ncu_ui
 
 /* messages may be NULL. With `until_known`, it stops at the first table or message, and tells
  * whether there is one. */
-static bool scan_file(const struct wm_input *input, struct wm_scan *scan,
+static bool scan_file(const struct wm_input *input, struct wm_margins *lines, struct wm_scan *scan,
                       struct wm_messages *messages, bool until_known)
 {
     void *states[WM_COUNT_OF(parsers)];
     for (size_t i = 0; i < WM_COUNT_OF(parsers); i++)
         states[i] = parsers[i]->open(scan);
-    struct wm_margins *lines = wm_margins_open(input->stream);
+    wm_margins_rewind(lines);
     bool has_message = false;
     struct wm_line line;
     while (!(until_known && (scan->format || has_message)) && !scan->results.error.reason &&
@@ -33,7 +33,6 @@ static bool scan_file(const struct wm_input *input, struct wm_scan *scan,
     }
     if (ferror(input->stream))
         wm_fail(&scan->results.error, WM_BAD_FILE, "%s", strerror(errno));
-    wm_margins_close(lines);
     for (size_t i = 0; i < WM_COUNT_OF(parsers); i++)
         parsers[i]->close(states[i]);
     return scan->format || has_message;
@@ -41,10 +40,13 @@ static bool scan_file(const struct wm_input *input, struct wm_scan *scan,
 
 static bool recognises(const struct wm_input *input)
 {
+    if (!wm_looks_like_text(input->head, input->head_size))
+        return false;
     struct wm_scan scan = {0};
     struct wm_messages messages = {0};
-    bool known = wm_looks_like_text(input->head, input->head_size) &&
-                 scan_file(input, &scan, &messages, true);
+    struct wm_margins *lines = wm_margins_open(input->stream);
+    bool known = scan_file(input, lines, &scan, &messages, true);
+    wm_margins_close(lines);
     wm_messages_clear(&messages);
     wm_results_clear(&scan.results);
     return known;
@@ -56,17 +58,19 @@ static bool read_file(const struct wm_input *input, struct wm_builder *builder,
     struct wm_scan scan = {0};
     struct wm_messages messages = {0};
     struct wm_results *results = &scan.results;
-    scan_file(input, &scan, &messages, false);
+    struct wm_margins *lines = wm_margins_open(input->stream);
+    scan_file(input, lines, &scan, &messages, false);
     if (scan.shuffled && !results->error.reason) {
         wm_results_clear(results);
         scan.gathers = true;
-        scan_file(input, &scan, NULL, false);
+        scan_file(input, lines, &scan, NULL, false);
     }
     wm_results_start_storing(results, builder);
     if (scan.format) {
         wm_writer_set_info(wm_builder_writer(builder), "format", "%s", scan.format);
-        scan_file(input, &scan, NULL, false);
+        scan_file(input, lines, &scan, NULL, false);
     }
+    wm_margins_close(lines);
     bool read = !results->error.reason;
     if (read) {
         wm_messages_store(&messages, builder,
@@ -82,8 +86,8 @@ static bool read_file(const struct wm_input *input, struct wm_builder *builder,
 
 static const struct wm_reader reader = {
     .format = "log",
-    .about = "ncu's CSV and text; nvprof's CSV and text; the summary of nsys stats; the log of a "
-             "failed run of ncu, nsys, nvprof or tegrastats",
+    .about = "ncu's CSV and text; nvprof's CSV and text; the output of nsys stats; a log with "
+             "errors of those tools, CUPTI, NVML or DCGM",
     .recognises = recognises,
     .read = read_file,
 };

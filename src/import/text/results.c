@@ -55,6 +55,7 @@ void wm_results_begin(struct wm_results *results, const struct wm_result *result
     results->count++;
     results->is_open = true;
     results->launches = result->launches;
+    results->gpu = result->gpu;
     results->launch = (struct wm_launch){.shape = result->shape, .stream = result->stream};
     wm_columns_next_launch(&results->columns);
 
@@ -74,7 +75,9 @@ void wm_results_begin(struct wm_results *results, const struct wm_result *result
 void wm_results_end(struct wm_results *results)
 {
     if (results->is_open && results->builder)
-        wm_builder_add_launches(results->builder, &results->launch, results->launches);
+        wm_ncu_samples_store(
+            &results->samples, results->builder, results->gpu,
+            wm_builder_add_launches(results->builder, &results->launch, results->launches));
     results->is_open = false;
 }
 
@@ -128,10 +131,25 @@ static double value_of(struct wm_results *results, const struct wm_reading *read
     return value;
 }
 
+/* In a summary, ncu adds up a metric that its section lists twice, and divides by the launches. */
+static double within_bounds(const struct wm_results *results, const struct wm_reading *reading,
+                            double average)
+{
+    struct wm_number least, most;
+    if (!results->builder || !reading->least || !wm_read_number(reading->least, &least) ||
+        !wm_read_number(reading->most, &most))
+        return average;
+    double low = wm_notation_value(&results->notation, &least),
+           high = wm_notation_value(&results->notation, &most);
+    if (!(average > high * (1 + 1e-6)) || low < 0)
+        return average;
+    return low == high ? high : NAN;
+}
+
 /* ncu gives a whole column of the raw page one unit, which suits its largest value. */
-static void note_rounded_zero(struct wm_results *results, const struct wm_label *label,
-                              const struct wm_text_unit *unit, const struct wm_reading *reading,
-                              int decimals)
+static void note_rounding(struct wm_results *results, const struct wm_label *label,
+                          const struct wm_text_unit *unit, const struct wm_reading *reading,
+                          double value, int decimals)
 {
     /* Less is a few sectors, or too short for any kernel. */
     const double least_bytes = 1e3, least_seconds = 1e-6;
@@ -139,11 +157,16 @@ static void note_rounded_zero(struct wm_results *results, const struct wm_label 
     bool matters = strcmp(unit->base, "B") == 0
                        ? bound > least_bytes
                        : strcmp(unit->base, "s") == 0 && bound > least_seconds;
-    if (!decimals || !matters || label->source != WM_FROM_NCU || results->rounded_count++)
+    /* From five of its last digit on, it is within a tenth. */
+    if (!decimals || !matters || fabs(value) * unit->scale > 9 * bound ||
+        label->source != WM_FROM_NCU)
         return;
-    results->first_rounded = wm_format("%s is %s %s on line %" PRIu64 ", which may be up to %s",
-                                       label->name, reading->text, label->unit, reading->line,
-                                       wm_format_quantity(bound, unit->base).text);
+    if (results->rounded_count++)
+        return;
+    results->first_rounded =
+        wm_format("%s is %s %s on line %" PRIu64 ", which may be up to %s", label->name,
+                  reading->text, label->unit, reading->line,
+                  wm_format_quantity(value * unit->scale + bound, unit->base).text);
 }
 
 static int64_t nanoseconds(double seconds)
@@ -160,8 +183,10 @@ void wm_results_add(struct wm_results *results, const struct wm_reading *reading
     if (strcmp(label.name, "device__attribute_display_name") == 0 && !results->device &&
         !wm_is_absent(reading->text))
         results->device = wm_strdup(or_null(reading->text));
+    if (results->builder && label.source == WM_FROM_NCU)
+        wm_ncu_samples_add(&results->samples, &label, reading->text, &results->notation);
     if (read_value(reading->text, &number, &label.unit)) {
-        value = value_of(results, reading, &number, label.unit);
+        value = within_bounds(results, reading, value_of(results, reading, &number, label.unit));
     } else if (wm_is_absent(reading->text)) {
         label.failed = wm_ends_with(reading->text, "nan") || *reading->text == '<';
     } else {
@@ -173,8 +198,8 @@ void wm_results_add(struct wm_results *results, const struct wm_reading *reading
     }
 
     const struct wm_text_unit *unit = wm_columns_unit(&results->columns, &label);
-    if (value == 0 && results->builder)
-        note_rounded_zero(results, &label, unit, reading, number.decimals);
+    if (!isnan(value) && results->builder)
+        note_rounding(results, &label, unit, reading, value, number.decimals);
     value *= unit->scale;
     if (reading->role == WM_ROLE_TOTAL)
         value /= (double)reading->launches;
@@ -225,7 +250,8 @@ void wm_results_store_findings(struct wm_results *results)
                            results->first_damaged_line);
     if (results->rounded_count) {
         struct wm_problem finding = {0};
-        wm_fail(&finding, WM_NOT_COLLECTED, "ncu's large units make 0 of %s %s: %s",
+        wm_fail(&finding, WM_NOT_COLLECTED,
+                "ncu's large units make 0, or one rough digit, of %s %s: %s",
                 wm_format_count(results->rounded_count).text,
                 results->rounded_count == 1 ? "value" : "values", results->first_rounded);
         wm_offer_command(&finding, "ncu --print-units base ...",
@@ -241,6 +267,7 @@ void wm_results_store_findings(struct wm_results *results)
 void wm_results_clear(struct wm_results *results)
 {
     wm_columns_clear(&results->columns);
+    wm_ncu_samples_clear(&results->samples);
     wm_problem_clear(&results->error);
     free(results->first_rounded);
     free(results->device);

@@ -5,6 +5,7 @@
 
 #include "import/builder/builder.h"
 #include "import/text/columns.h"
+#include "import/text/ncu_samples.h"
 #include "import/text/number.h"
 
 /* A launch, or several that a summary gives as one. */
@@ -34,6 +35,9 @@ struct wm_reading {
     struct wm_label label;
     /* A number, which may end in a unit of its own, or a word for none. Other text is left out. */
     const char *text;
+    /* Of one of ncu's averages, or NULL. */
+    const char *least;
+    const char *most;
     enum wm_role role;
     /* Those that it is a sum or an average of. */
     uint64_t launches;
@@ -57,7 +61,7 @@ struct wm_results {
     uint64_t first_damaged_line;
     uint64_t last_damaged_line;
     bool cut_short;
-    /* Values that a large unit has rounded to 0, and what tells of the first. */
+    /* Values that a large unit has rounded to 0 or nearly, and what tells of the first. */
     uint64_t rounded_count;
     char *first_rounded;
     /* The values of the last launch; and of the one before, if it is of the same process. */
@@ -68,6 +72,8 @@ struct wm_results {
     bool is_open;
     struct wm_launch launch;
     uint64_t launches;
+    int gpu;
+    struct wm_ncu_samples samples;
 };
 
 /* Ends the launch before it. */

@@ -32,6 +32,34 @@ static void add_finding(struct wm_nsys *nsys, struct wm_problem *finding)
     wm_problem_clear(finding);
 }
 
+/* Whether the program launched kernels of which nsys got no record. */
+static bool explain_lost_kernels(struct wm_nsys *nsys)
+{
+    struct wm_foreign_db *file = &nsys->file;
+    if (nsys->kernels)
+        return false;
+    sqlite3_stmt *row = wm_foreign_query(
+        file,
+        "SELECT count(*) FROM %s WHERE nameId IN (SELECT id FROM %s WHERE value GLOB "
+        "'cu*Launch*Kernel*' OR value GLOB 'cu*GraphLaunch*')",
+        wm_foreign_rows(file, "CUPTI_ACTIVITY_KIND_RUNTIME", "nameId"),
+        wm_foreign_rows(file, "StringIds", "id value"));
+    int64_t calls = wm_foreign_step(file, row) ? sqlite3_column_int64(row, 0) : 0;
+    sqlite3_finalize(row);
+    if (!calls)
+        return false;
+    struct wm_problem finding = {0};
+    wm_fail(&finding, WM_SAMPLES_LOST,
+            "%s launch %s traced, and no kernel's record came back, as when nsys is older than "
+            "the GPU or its driver, or the program ends before the records are saved",
+            wm_format_count((uint64_t)calls).text, calls == 1 ? "call was" : "calls were");
+    wm_offer_command(&finding, "warpmeter doctor", "checks the driver, the toolkit and the GPU");
+    wm_offer_command(&finding, "nsys profile --cuda-flush-interval=100 PROGRAM",
+                     "with the newest nsys; saves more often");
+    add_finding(nsys, &finding);
+    return true;
+}
+
 static void explain_no_samples(struct wm_nsys *nsys)
 {
     struct wm_problem finding = {0};
@@ -61,7 +89,7 @@ static bool conclude(struct wm_nsys *nsys, const struct wm_input *input, struct 
 {
     char *damage = describe_damage(&nsys->file, input);
     if (!damage) {
-        if (!nsys->timelines)
+        if (!explain_lost_kernels(nsys) && !nsys->timelines)
             explain_no_samples(nsys);
         return true;
     }

@@ -31,6 +31,8 @@ struct wm_nsys {
     /* Of StringIds, or NULL. */
     sqlite3_stmt *find_string;
     uint64_t launches;
+    /* Those of them that are no copies. */
+    uint64_t kernels;
     uint64_t samples;
     size_t timelines;
 };

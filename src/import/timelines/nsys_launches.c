@@ -138,7 +138,9 @@ static void add_launch(struct reading *reading, sqlite3_stmt *row)
                                         launch.time_ns);
     wm_builder_set_duration(nsys->builder, (double)(launch.end_ns - launch.start_ns) / 1e9);
     wm_builder_add_launch(nsys->builder, &launch);
+    enum kind kind = sqlite3_column_int(row, KIND);
     nsys->launches++;
+    nsys->kernels += kind == KERNEL || kind == GRAPH;
     if (launch.end_ns > reading->end_ns)
         reading->end_ns = launch.end_ns;
 }

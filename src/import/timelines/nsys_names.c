@@ -19,9 +19,11 @@ static bool matches(const char *patterns, const char *text)
 }
 
 static struct wm_foreign_metric series_of(const struct wm_table *table,
-                                          enum wm_nsys_subject subject, const char *label)
+                                          enum wm_nsys_subject subject, const char *label,
+                                          double *scale)
 {
     struct wm_foreign_metric series = {.name = label};
+    *scale = 1;
     char *name = wm_strdup(label), *kind = strstr(name, " [");
     if (kind) {
         *kind = '\0';
@@ -36,6 +38,8 @@ static struct wm_foreign_metric series_of(const struct wm_table *table,
         const char *counter = wm_table_cell(table, row, "counter");
         series.unit = wm_table_cell(table, row, "unit");
         series.counter = *counter ? counter : NULL;
+        if (*wm_table_cell(table, row, "scale"))
+            *scale = strtod(wm_table_cell(table, row, "scale"), NULL);
     }
     free(name);
     return series;
@@ -45,20 +49,21 @@ enum wm_nsys_subject wm_nsys_subject_of(const struct wm_strings *labels)
 {
     const struct wm_table *table = wm_data(WM_DATA_NSYS);
     size_t gpu = 0, soc = 0;
+    double scale;
     for (size_t i = 0; i < labels->count; i++) {
-        gpu += series_of(table, WM_NSYS_GPU, labels->items[i]).counter != NULL;
-        soc += series_of(table, WM_NSYS_SOC, labels->items[i]).counter != NULL;
+        gpu += series_of(table, WM_NSYS_GPU, labels->items[i], &scale).counter != NULL;
+        soc += series_of(table, WM_NSYS_SOC, labels->items[i], &scale).counter != NULL;
     }
     return soc > gpu ? WM_NSYS_SOC : gpu ? WM_NSYS_GPU : WM_NSYS_UNKNOWN;
 }
 
 void wm_nsys_add_series(struct wm_request *request, enum wm_nsys_subject subject,
-                        const struct wm_strings *labels, double peak_bandwidth)
+                        const struct wm_strings *labels, double peak_bandwidth, double *scales)
 {
     const struct wm_table *table = wm_data(WM_DATA_NSYS);
     bool has_dram = false;
     for (size_t i = 0; i < labels->count; i++) {
-        struct wm_foreign_metric series = series_of(table, subject, labels->items[i]);
+        struct wm_foreign_metric series = series_of(table, subject, labels->items[i], &scales[i]);
         if (subject == WM_NSYS_SOC)
             series.note = "nsys's SoC samples may be seconds off its CUDA trace, so no kernel gets "
                           "a share of them";

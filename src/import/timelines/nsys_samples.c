@@ -141,17 +141,15 @@ static struct wm_nsys_track *next_row(struct reading *reading, const struct layo
 /* False as soon as a track's times go back. */
 static bool survey(struct reading *reading, const struct layout *layout, const char *order)
 {
-    for (size_t i = reading->first; i < reading->count; i++) {
-        reading->tracks[i].step_count = 0;
-        reading->tracks[i].has_sample = false;
-    }
+    for (size_t i = reading->first; i < reading->count; i++)
+        reading->tracks[i].steps = (struct wm_steps){0};
     sqlite3_stmt *row = wm_foreign_query(
         &reading->nsys->file, "SELECT typeId, timestamp FROM (%s)%s", layout->values, order);
     bool in_order = true;
     int64_t time_ns;
     for (struct wm_nsys_track *track;
          in_order && (track = next_row(reading, layout, row, &time_ns));)
-        in_order = wm_nsys_track_survey(track, time_ns);
+        in_order = wm_steps_add(&track->steps, time_ns);
     sqlite3_finalize(row);
     return in_order;
 }

@@ -17,29 +17,6 @@ void wm_nsys_track_add_label(struct wm_nsys_track *track, int64_t id, const char
     wm_strings_add(&track->labels, label);
 }
 
-bool wm_nsys_track_survey(struct wm_nsys_track *track, int64_t time_ns)
-{
-    if (track->has_sample && time_ns < track->time_ns)
-        return false;
-    if (track->has_sample && time_ns > track->time_ns && track->step_count < WM_NSYS_SURVEYED_STEPS)
-        track->steps[track->step_count++] = time_ns - track->time_ns;
-    track->has_sample = true;
-    track->time_ns = time_ns;
-    return true;
-}
-
-static int by_value(const void *left, const void *right)
-{
-    int64_t a = *(const int64_t *)left, b = *(const int64_t *)right;
-    return (a > b) - (a < b);
-}
-
-static int64_t median_step(struct wm_nsys_track *track)
-{
-    qsort(track->steps, track->step_count, sizeof(*track->steps), by_value);
-    return track->step_count ? track->steps[(track->step_count - 1) / 2] : DEFAULT_INTERVAL_NS;
-}
-
 static void forget_values(struct wm_nsys_track *track)
 {
     for (size_t i = 0; i < track->labels.count; i++)
@@ -49,15 +26,16 @@ static void forget_values(struct wm_nsys_track *track)
 void wm_nsys_track_begin(struct wm_nsys_track *track, struct wm_nsys *nsys)
 {
     bool soc = track->subject == WM_NSYS_SOC;
-    struct wm_timeline timeline = {.source = soc ? "nsys-soc" : "nsys",
-                                   .gpu =
-                                       soc ? WM_WHOLE_SOC : (int)(track->type & GPU_BITS_OF_TYPE),
-                                   .interval_ns = median_step(track)};
+    struct wm_timeline timeline = {
+        .source = soc ? "nsys-soc" : "nsys",
+        .gpu = soc ? WM_WHOLE_SOC : (int)(track->type & GPU_BITS_OF_TYPE),
+        .interval_ns = wm_steps_median(&track->steps, DEFAULT_INTERVAL_NS)};
     const struct wm_nsys_gpu *gpu = soc ? NULL : wm_nsys_use_gpu(nsys, timeline.gpu);
     double peak = gpu ? gpu->peak_bandwidth : 0;
-    wm_nsys_add_series(&timeline.request, track->subject, &track->labels, peak);
-
     size_t count = track->labels.count;
+    track->scales = wm_alloc(count, sizeof(*track->scales));
+    wm_nsys_add_series(&timeline.request, track->subject, &track->labels, peak, track->scales);
+
     track->overflow = wm_nsys_overflow_open(&timeline.request);
     track->values = wm_alloc(count + 1, sizeof(*track->values));
     track->values[count] = peak;
@@ -113,7 +91,7 @@ void wm_nsys_track_add(struct wm_nsys_track *track, struct wm_nsys *nsys, int64_
     track->has_sample = true;
     track->time_ns = time_ns;
     if (find_column(track, key))
-        track->values[track->last_column] = value;
+        track->values[track->last_column] = value * track->scales[track->last_column];
 }
 
 void wm_nsys_track_end(struct wm_nsys_track *track, struct wm_nsys *nsys)
@@ -130,6 +108,7 @@ void wm_nsys_track_clear(struct wm_nsys_track *track)
 {
     wm_strings_clear(&track->labels);
     free(track->ids);
+    free(track->scales);
     wm_nsys_overflow_close(track->overflow);
     free(track->values);
 }

@@ -3,13 +3,10 @@
 #ifndef WM_IMPORT_TIMELINES_NSYS_TRACK_H
 #define WM_IMPORT_TIMELINES_NSYS_TRACK_H
 
+#include "import/builder/steps.h"
 #include "import/timelines/nsys.h"
 #include "import/timelines/nsys_names.h"
 #include "import/timelines/nsys_overflow.h"
-
-enum {
-    WM_NSYS_SURVEYED_STEPS = 1001
-};
 
 struct wm_nsys_track {
     int64_t type;
@@ -17,12 +14,12 @@ struct wm_nsys_track {
     struct wm_strings labels;
     /* For each label. */
     int64_t *ids;
+    double *scales;
     struct wm_nsys_overflow *overflow;
     size_t last_column;
 
-    /* The first times between samples, which tell the interval. */
-    int64_t steps[WM_NSYS_SURVEYED_STEPS];
-    size_t step_count;
+    /* From a first reading. */
+    struct wm_steps steps;
 
     int64_t timeline;
     int64_t interval_ns;
@@ -33,8 +30,6 @@ struct wm_nsys_track {
 };
 
 void wm_nsys_track_add_label(struct wm_nsys_track *track, int64_t id, const char *label);
-/* A first reading gives each row's time to this. False where the time goes back. */
-bool wm_nsys_track_survey(struct wm_nsys_track *track, int64_t time_ns);
 void wm_nsys_track_begin(struct wm_nsys_track *track, struct wm_nsys *nsys);
 /* key is a series' id or its label. */
 void wm_nsys_track_add(struct wm_nsys_track *track, struct wm_nsys *nsys, int64_t time_ns,
