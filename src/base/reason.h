@@ -24,6 +24,7 @@
     X(OTHER_CONTEXT, "other_context")                                                              \
     X(UNRESOLVED, "unresolved")                                                                    \
     X(STUCK_AT_ZERO, "stuck_at_zero")                                                              \
+    X(IMPOSSIBLE_VALUE, "impossible_value")                                                        \
     X(DIVISION_BY_ZERO, "division_by_zero")                                                        \
     X(BAD_USAGE, "bad_usage")                                                                      \
     X(BAD_FILE, "bad_file")                                                                        \

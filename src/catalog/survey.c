@@ -5,28 +5,13 @@
 #include "base/data.h"
 #include "model/name.h"
 
-/* The chip that was surveyed in place of its siblings, or NULL. */
-static const char *surveyed_chip(const struct wm_chip *chip)
-{
-    const struct wm_table *chips = wm_data(WM_DATA_CHIPS);
-    const char *eldest = NULL;
-    for (size_t row = 0; row < chips->rows; row++) {
-        if (!wm_cell_has(wm_table_cell(chips, row, "traits"), "sibling"))
-            eldest = wm_table_cell(chips, row, "chip");
-        if (strcmp(wm_table_cell(chips, row, "chip"), chip->name) == 0)
-            return eldest;
-    }
-    return NULL;
-}
-
 /* Adds the name of each row that is for this chip and mode. */
 static void gather(const struct wm_catalog *catalog, const char *mode, struct wm_strings *names)
 {
     const struct wm_table *table = wm_data(WM_DATA_UNSCHEDULABLE);
-    const char *chip = surveyed_chip(&catalog->chip);
-    for (size_t row = 0; chip && row < table->rows; row++)
+    for (size_t row = 0; row < table->rows; row++)
         if (strcmp(wm_table_cell(table, row, "mode"), mode) == 0 &&
-            wm_cell_has(wm_table_cell(table, row, "chips"), chip))
+            wm_cell_has(wm_table_cell(table, row, "chips"), catalog->chip.eldest))
             wm_strings_add(names, wm_table_cell(table, row, "name"));
 }
 

@@ -21,9 +21,20 @@ struct scope {
 static bool translate_expression(const struct scope *scope, const char *expression,
                                  struct wm_metric *metric, struct wm_strings *refused);
 
+static void add_shortfall(struct wm_metric *metric, const char *words)
+{
+    char *before = metric->shortfall;
+    if (before && strstr(before, words))
+        return;
+    metric->shortfall = wm_format("%s%s%s", before ? before : "", before ? "; " : "", words);
+    free(before);
+}
+
 static void absorb(struct wm_metric *whole, const struct wm_metric *part)
 {
     whole->proxy |= part->proxy;
+    if (part->shortfall)
+        add_shortfall(whole, part->shortfall);
     for (size_t i = 0; i < part->counters.count; i++)
         wm_strings_intern(&whole->counters, part->counters.items[i]);
     for (size_t i = 0; i < part->notes.count; i++)
@@ -75,6 +86,36 @@ bool wm_variant_applies(const struct wm_catalog *catalog, const struct wm_varian
     return wm_chip_matches(&catalog->chip, variant->where);
 }
 
+/* Profilers' sections record some precisions and not others. */
+static bool take_recorded_terms(const struct scope *scope, const struct wm_variant *variant,
+                                struct wm_metric *metric)
+{
+    struct wm_strings terms = {0}, recorded = {0}, absent = {0};
+    wm_strings_split(&terms, variant->formula, " +");
+    for (size_t i = 0; i < terms.count; i++) {
+        struct wm_metric trial = {0};
+        wm_strings_add(translate_expression(scope, terms.items[i], &trial, NULL) ? &recorded
+                                                                                 : &absent,
+                       terms.items[i]);
+        wm_metric_clear(&trial);
+    }
+    char *sum = wm_strings_join(&recorded, " + "), *names = wm_strings_join(&absent, ", ");
+    char *words =
+        wm_format("%s leaves out what was not recorded: %s", scope->definition->name, names);
+    bool taken = recorded.count && translate_expression(scope, sum, metric, NULL);
+    if (taken) {
+        metric->proxy = true;
+        add_shortfall(metric, words);
+    }
+    free(words);
+    free(names);
+    free(sum);
+    wm_strings_clear(&terms);
+    wm_strings_clear(&recorded);
+    wm_strings_clear(&absent);
+    return taken;
+}
+
 static bool take_definition(const struct scope *scope, const struct wm_definition *definition,
                             struct wm_metric *metric)
 {
@@ -85,10 +126,13 @@ static bool take_definition(const struct scope *scope, const struct wm_definitio
     if (!definition->portable && scope->catalog->source == WM_SOURCE_NVPROF)
         return false;
     struct scope inner = {scope->catalog, NULL, definition, scope};
+    const struct wm_variant *last = NULL;
     for (size_t i = 0; i < definition->variant_count; i++) {
         const struct wm_variant *variant = &definition->variants[i];
-        if (!wm_variant_applies(scope->catalog, variant) ||
-            !translate_expression(&inner, variant->formula, metric, NULL))
+        if (!wm_variant_applies(scope->catalog, variant))
+            continue;
+        last = variant;
+        if (!translate_expression(&inner, variant->formula, metric, NULL))
             continue;
         set_unit(metric, definition->unit);
         metric->proxy |= variant->proxy;
@@ -96,7 +140,8 @@ static bool take_definition(const struct scope *scope, const struct wm_definitio
             wm_strings_intern(&metric->notes, variant->note);
         return true;
     }
-    return false;
+    return last && definition->is_total && scope->catalog->source == WM_SOURCE_RECORDING &&
+           take_recorded_terms(&inner, last, metric);
 }
 
 static bool take_natural(struct wm_catalog *catalog, const char *base, struct wm_metric *metric)
@@ -278,7 +323,7 @@ bool wm_translates(struct wm_catalog *catalog, const char *expression)
     if (catalog->proof == WM_PROOF_SURVEY && wm_survey_refuses(catalog, expression))
         return false;
     struct wm_metric metric = {0};
-    bool works = wm_translate(catalog, expression, NULL, &metric, NULL) &&
+    bool works = wm_translate(catalog, expression, NULL, &metric, NULL) && !metric.shortfall &&
                  wm_complete_metric(catalog, &metric) && wm_catalog_fits(catalog, &metric.counters);
     wm_metric_clear(&metric);
     return works;

@@ -146,16 +146,33 @@ bool wm_chip_find(const char *text, struct wm_chip *chip)
     struct names names = {0};
     gather_names(&names);
     const struct name *found = find_text(&names, text);
-    *chip = (struct wm_chip){.architecture = "", .traits = ""};
+    *chip = (struct wm_chip){.architecture = "", .traits = "", .eldest = ""};
     if (found) {
         text = wm_table_cell(table, found->row, "chip");
         chip->architecture = wm_table_cell(table, found->row, "architecture");
         chip->traits = wm_table_cell(table, found->row, "traits");
+        size_t row = found->row;
+        while (wm_cell_has(wm_table_cell(table, row, "traits"), "sibling"))
+            row--;
+        chip->eldest = wm_table_cell(table, row, "chip");
     }
     for (size_t i = 0; text[i] && i < sizeof(chip->name) - 1; i++)
         chip->name[i] = (char)toupper((unsigned char)text[i]);
     clear_names(&names);
     return *chip->architecture;
+}
+
+bool wm_is_product(const char *name, const char *products)
+{
+    struct names names = {0};
+    gather_names(&names);
+    const struct name *found = find_text(&names, name);
+    struct wm_strings listed = {0};
+    wm_strings_split(&listed, products, ",");
+    bool is_listed = found && wm_strings_find(&listed, found->spelling) >= 0;
+    wm_strings_clear(&listed);
+    clear_names(&names);
+    return is_listed;
 }
 
 bool wm_chip_fail_unknown(const char *text, struct wm_problem *error)
@@ -184,7 +201,7 @@ bool wm_chip_fail_unknown(const char *text, struct wm_problem *error)
 bool wm_chip_has(const struct wm_chip *chip, const char *trait)
 {
     return strcmp(chip->name, trait) == 0 || strcmp(chip->architecture, trait) == 0 ||
-           wm_cell_has(chip->traits, trait);
+           wm_cell_has(chip->traits, trait) || (*trait && strcmp(chip->eldest, trait) == 0);
 }
 
 bool wm_chip_matches(const struct wm_chip *chip, const char *where)

@@ -22,6 +22,7 @@ static void read_table(const struct wm_table *table, bool portable)
                 .name = name,
                 .unit = wm_table_cell(table, row, "unit"),
                 .portable = portable,
+                .is_total = portable && *wm_table_cell(table, row, "total"),
                 .about = portable ? wm_table_cell(table, row, "about") : "",
                 .had = portable ? "" : wm_table_cell(table, row, "had"),
                 .except = portable ? "" : wm_table_cell(table, row, "except"),

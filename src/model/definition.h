@@ -20,6 +20,8 @@ struct wm_definition {
     const char *name;
     const char *unit;
     bool portable;
+    /* Its formulas add up kinds of work, of which a program may do only some. */
+    bool is_total;
     /* Of a portable name. */
     const char *about;
     /* The first letters of the architectures on which nvprof had it. */

@@ -40,6 +40,7 @@ void wm_metric_clear(struct wm_metric *metric)
     free(metric->expression);
     free(metric->formula);
     free(metric->unit);
+    free(metric->shortfall);
     wm_strings_clear(&metric->counters);
     wm_strings_clear(&metric->notes);
     wm_problem_clear(&metric->problem);

@@ -49,6 +49,9 @@ struct wm_metric {
     bool named;
     /* The formula stands in for a counter that the chip lacks, so its values are estimated. */
     bool proxy;
+    /* For a sum of which a recording has only some terms, the words that name the rest. Else NULL.
+     */
+    char *shortfall;
 };
 
 struct wm_request {

@@ -81,7 +81,7 @@ static void each_rule_gives_its_verdict(void **state)
     json_t *verdict = at(kernel_named(assert_verdicts_are_names(10), "dram"), "verdict");
     assert_number(verdict, "time_share", 30);
     assert_number(verdict, "figures/dram", 84);
-    assert_text(verdict, "evidence", "DRAM 84.0% of peak, FP32 pipe 1.0%");
+    assert_text(verdict, "evidence", "DRAM 84.0% of peak, L2 90.0%, FP32 pipe 1.0%");
     assert_contains(run("warpmeter report v.db")->out, "1 block for 132 SMs");
     assert_text(report_of("v.db --per-launch -m duration"), "kernels/2/verdict/code", "tensor");
     assert_string_equal(run("COLUMNS=100 warpmeter report v.db | grep '.\\{104\\}'")->out, "");
@@ -210,6 +210,101 @@ static void no_verdict_waits_for_what_the_chip_cannot_give(void **state)
     }
 }
 
+static void a_cut_down_product_has_its_own_roof(void **state)
+{
+    (void)state;
+    static const struct {
+        const char *device, *capability;
+        int sms, megahertz;
+        double teraflops;
+    } sheets[] = {{"NVIDIA H20", "9.0", 78, 1980, 148},   {"NVIDIA H20-3e", "9.0", 78, 1980, 148},
+                  {"NVIDIA H200", "9.0", 132, 1830, 989}, {"NVIDIA L20", "8.9", 92, 2520, 119.5},
+                  {"NVIDIA L40", "8.9", 142, 2490, 181},  {"NVIDIA L40S", "8.9", 142, 2520, 362},
+                  {"NVIDIA L4", "8.9", 58, 2040, 121},    {"NVIDIA A10G", "8.6", 80, 1710, 70},
+                  {"NVIDIA A10", "8.6", 72, 1695, 125},   {"NVIDIA A40", "8.6", 84, 1740, 149.7},
+                  {"Tesla T4", "7.5", 40, 1590, 65},      {"NVIDIA Thor", "11.0", 20, 1575, 258}};
+    for (size_t i = 0; i < WM_COUNT_OF(sheets); i++) {
+        struct wm_writer *writer = begin("v.db", "", "");
+        wm_writer_set_info(writer, "device", "%s", sheets[i].device);
+        wm_writer_set_info(writer, "compute_capability", "%s", sheets[i].capability);
+        wm_writer_set_info(writer, "sm_count", "%d", sheets[i].sms);
+        wm_writer_set_info(writer, "sm_clock_hz", "%de6", sheets[i].megahertz);
+        end();
+        struct wm_recording *recording = wm_recording_open("v.db", &(struct wm_problem){0});
+        assert_true(fabs(wm_roofs_of(recording).tensor / 1e12 / sheets[i].teraflops - 1) < 0.02);
+        wm_recording_close(recording);
+    }
+}
+
+static void traffic_is_not_blamed_for_busier_arithmetic(void **state)
+{
+    (void)state;
+    begin("v.db", H100,
+          TIME " " DRAM " lts__throughput" OF_PEAK " sm__throughput" OF_PEAK " " TENSOR);
+    launches("compute", 9999, 1, 4e-3, 10, 65, 79, NAN);
+    launches("dram", 9999, 1, 3e-3, 70, 80, 20, 0);
+    launches("tensor beside DRAM", 9999, 1, 2e-3, 66, 70, 79, 79);
+    launches("l2", 9999, 1, 1e-3, 10, 79, 65, NAN);
+    assert_contains(text_of(at(assert_verdicts_are_names(4), "kernels/1/verdict"), "evidence"),
+                    "L2 80.0%");
+}
+
+static void an_impossible_value_is_suspect_and_decides_nothing(void **state)
+{
+    (void)state;
+    begin("v.db", H100, TIME " " DRAM " " HIT_RATE " " BYTES);
+    launches("unknown", 9999, 1, 1.0, 129, 50, 1);
+    launches("dram", 9999, 99, 1e-3, 101, 102, 1);
+    launches("dram", 9999, 1, 1e-3, 101, 180, -5);
+    json_t *report = assert_verdicts_are_names(2);
+    assert_text(report, "kernels/0/metrics/" BYTES "/state", "measured");
+    assert_text(report, "kernels/0/metrics/" DRAM "/reason", "impossible_value");
+    assert_text(report, "kernels/1/metrics/" DRAM "/state", "measured");
+    assert_text(report, "kernels/1/metrics/" HIT_RATE "/state", "suspect");
+    assert_text(report, "kernels/1/metrics/" BYTES "/state", "suspect");
+    assert_text(report, "findings/0/reason", "impossible_value");
+    report = report_of("v.db --per-launch");
+    assert_text(report, "kernels/1/metrics/" HIT_RATE "/state", "measured");
+    assert_text(report, "kernels/100/metrics/" HIT_RATE "/state", "suspect");
+    assert_int_equal(run("warpmeter report v.db --strict")->status, 3);
+
+    begin("v.db", H100, TIME " " BYTES);
+    launches("k", 1, 1, 1.8e10, 100);
+    end();
+    assert_text(report_of("v.db -m dram_read_bytes/duration"), "kernels/0/metrics/duration/state",
+                "suspect");
+
+    begin("v.db", H100 " format=ncu-csv", TIME " " BYTES " dram__bytes_write.sum");
+    launches("unknown", 9999, 1, 1.0, 9e12, 0);
+    launches("dram", 9999, 1, 0.5, 1.6e12, 0);
+    assert_text(assert_verdicts_are_names(2), "kernels/0/metrics/" BYTES "/state", "suspect");
+
+    begin("v.db", H100, "");
+    series(DRAM, 130, 60, 20);
+    series(HIT_RATE, 300, 90, 90);
+    end();
+    report = report_of("v.db");
+    assert_int_equal(count_of(report, "findings"), 1);
+    assert_contains(text_of(at(report, "findings/0"), "message"), HIT_RATE " reads 160");
+}
+
+static void flops_are_the_sum_of_what_was_recorded(void **state)
+{
+    (void)state;
+    begin("v.db", H100, TIME " sm__ops_path_tensor_src_bf16_dst_fp32.sum flop_count_sp");
+    launches("k", 1, 1, 2, 8e9, 2e9);
+    end();
+    json_t *metrics =
+        at(report_of("v.db -m flops,flops_tensor,flop_rate,flops_fp64"), "kernels/0/metrics");
+    assert_number(metrics, "flops_tensor/value", 8e9);
+    assert_number(metrics, "flops/value", 10e9);
+    assert_number(metrics, "flop_rate/value", 5e9);
+    assert_text(metrics, "flop_rate/state", "estimated");
+    assert_text(metrics, "flops_fp64/state", "missing");
+    assert_contains(text_of(at(metrics, "flops"), "message"), "flops_tensor_fp8");
+    assert_contains(text_of(at(metrics, "flops"), "message"), "flops_fp16, flops_fp64");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -222,6 +317,10 @@ int main(void)
         cmocka_unit_test(other_tools_figures_serve_too),
         cmocka_unit_test(the_named_set_decides_on_every_chip),
         cmocka_unit_test(no_verdict_waits_for_what_the_chip_cannot_give),
+        cmocka_unit_test(a_cut_down_product_has_its_own_roof),
+        cmocka_unit_test(traffic_is_not_blamed_for_busier_arithmetic),
+        cmocka_unit_test(an_impossible_value_is_suspect_and_decides_nothing),
+        cmocka_unit_test(flops_are_the_sum_of_what_was_recorded),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -80,6 +80,13 @@ static void a_zero_under_load_is_stuck(void **state)
     assert_true(json_is_null(json_object_get(report, "soc_traffic")));
     assert_contains(run(BARE "top -i 100ms -n 2")->out, "dram_bandwidth=suspect [stuck_at_zero]");
     assert_contains(finding_of(run(BARE "doctor --json")->json, "stuck_at_zero"), "cactmon/mc_all");
+
+    /* Thor has no load to hold it against. */
+    use_board("thor");
+    put(BOARD_DEBUG "/bpmp/debug/actmon/mc_all_avg_activity", "0\n");
+    run(BARE "record --duration 200ms");
+    assert_string_equal(text_of(series_named(report_of(""), "dram_bandwidth"), "reason"),
+                        "stuck_at_zero");
 }
 
 static void doctor_says_what_stands_in_the_way(void **state)

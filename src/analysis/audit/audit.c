@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "analysis/audit/impossible.h"
 #include "analysis/audit/rows.h"
 #include "analysis/audit/series.h"
 #include "base/data.h"
@@ -14,6 +15,7 @@ struct wm_audit {
     struct wm_problem **doubts;
     struct wm_row_check *checks;
     size_t check_count;
+    struct wm_impossibles impossibles;
 };
 
 static bool apply_rule(struct wm_audit *audit, struct wm_rule *rule, struct wm_problem *error)
@@ -39,12 +41,15 @@ struct wm_audit *wm_audit_open(const struct wm_recording *recording, struct wm_p
     audit->recording = recording;
     wm_rules_load(&audit->rules, wm_recording_info(recording, "chip"));
     audit->doubts = wm_alloc(recording->timeline_count, sizeof(*audit->doubts));
-    for (size_t i = 0; i < audit->rules.count; i++)
-        if (!apply_rule(audit, &audit->rules.items[i], error)) {
-            wm_audit_close(audit);
-            return NULL;
-        }
-    return audit;
+    bool read = wm_impossibles_find(&audit->impossibles, recording, error);
+    for (size_t i = 0; read && i < audit->rules.count; i++)
+        read = apply_rule(audit, &audit->rules.items[i], error);
+    for (size_t i = 0; read && i < recording->timeline_count; i++)
+        read = wm_doubt_impossible_series(recording, (int64_t)i + 1, &audit->doubts[i], error);
+    if (read)
+        return audit;
+    wm_audit_close(audit);
+    return NULL;
 }
 
 void wm_audit_close(struct wm_audit *audit)
@@ -59,6 +64,7 @@ void wm_audit_close(struct wm_audit *audit)
     }
     for (size_t i = 0; i < audit->check_count; i++)
         wm_row_check_clear(&audit->checks[i]);
+    wm_impossibles_clear(&audit->impossibles);
     free(audit->doubts);
     free(audit->checks);
     wm_rules_clear(&audit->rules);
@@ -76,4 +82,24 @@ void wm_audit_row(struct wm_audit *audit, const double *values, const struct wm_
 {
     for (size_t i = 0; i < audit->check_count; i++)
         wm_row_check_apply(&audit->checks[i], values, doubts);
+}
+
+void wm_audit_limits(struct wm_audit *audit, int64_t kernel, uint64_t launches,
+                     const double *values, const struct wm_problem **doubts)
+{
+    wm_impossibles_mark(&audit->impossibles, kernel, launches, values, doubts);
+}
+
+void wm_audit_finding(const struct wm_audit *audit, struct wm_problem *finding)
+{
+    const struct wm_limits *limits = &audit->impossibles.limits;
+    size_t others = 0;
+    for (size_t i = 0; i < limits->count; i++)
+        if (finding->reason)
+            others += limits->items[i].doubt.reason != WM_OK;
+        else
+            wm_problem_copy(finding, &limits->items[i].doubt);
+    if (others)
+        wm_add_cause(finding, "%zu more counter%s impossible values too", others,
+                     others == 1 ? " has" : "s have");
 }

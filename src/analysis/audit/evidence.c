@@ -105,7 +105,7 @@ char *wm_evidence_describe(const struct wm_evidence *evidence)
     for (size_t i = 0; i < evidence->test_count; i++)
         if (!evidence->tests[i].optional)
             wm_strings_take(&parts, describe_test(evidence->request, &evidence->tests[i]));
-    char *text = wm_strings_join(&parts, " and ");
+    char *text = parts.count ? wm_strings_join(&parts, " and ") : wm_strdup("the machine ran");
     wm_strings_clear(&parts);
     return text;
 }

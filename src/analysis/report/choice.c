@@ -20,7 +20,8 @@ static void add_metric(struct wm_request *request, const struct wm_metric *metri
     *copy = (struct wm_metric){.request = wm_strdup(metric->request),
                                .formula = wm_strdup(metric->formula),
                                .unit = wm_strdup(metric->unit),
-                               .proxy = metric->proxy};
+                               .proxy = metric->proxy,
+                               .shortfall = wm_strdup(metric->shortfall)};
     wm_strings_intern_all(&copy->notes, &metric->notes);
     wm_problem_copy(&copy->problem, &metric->problem);
 }

@@ -129,6 +129,10 @@ static bool gather_findings(struct wm_report *report, struct wm_problem *error)
     if (!wm_report_visit_tracks(report, add_track_findings, &(struct track_findings){report, false},
                                 error))
         return false;
+    struct wm_problem impossible = {0};
+    wm_audit_finding(report->parts->audit, &impossible);
+    add_finding(report, &impossible);
+    wm_problem_clear(&impossible);
     add_finding(report, &report->ranks.absent);
     add_finding(report, &report->ranks.untimed);
     if ((report->options.only_ranges || report->options.except_ranges) && !report->totals.launches)

@@ -43,6 +43,7 @@ struct wm_roofs wm_roofs_of(const struct wm_recording *recording)
 {
     const char *name = wm_recording_info(recording, "chip");
     const char *capability = wm_recording_info(recording, "compute_capability");
+    const char *device = wm_recording_info(recording, "device");
     struct wm_chip chip;
     wm_chip_find(name ? name : "", &chip);
     struct wm_roofs roofs = {dram_roof(recording, &chip), NAN, NAN, NAN, NAN};
@@ -51,7 +52,9 @@ struct wm_roofs wm_roofs_of(const struct wm_recording *recording)
 
     const struct wm_table *table = wm_data(WM_DATA_ROOFS);
     for (size_t row = 0; capability && row < table->rows; row++) {
+        const char *products = wm_table_cell(table, row, "products");
         if (strcmp(wm_table_cell(table, row, "capability"), capability) != 0 ||
+            (*products && !(device && wm_is_product(device, products))) ||
             !wm_chip_matches(&chip, wm_table_cell(table, row, "where")))
             continue;
         roofs.fp16 = scale * positive(wm_table_cell(table, row, "fp16"));

@@ -14,8 +14,9 @@ struct wm_roofs {
     double tensor;
 };
 
-/* From the info keys chip, compute_capability ("9.0"), sm_count, sm_clock_hz, memory_clock_hz and
- * memory_bus_bits or else memory_bandwidth, and on an SoC from board_peak_bandwidth or else board.
+/* From the info keys chip, device, compute_capability ("9.0"), sm_count, sm_clock_hz,
+ * memory_clock_hz and memory_bus_bits or else memory_bandwidth, and on an SoC from
+ * board_peak_bandwidth or else board.
  */
 struct wm_roofs wm_roofs_of(const struct wm_recording *recording);
 /* An info key such as sm_count. NaN unless it is a positive number. */

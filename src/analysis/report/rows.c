@@ -120,7 +120,9 @@ static void judge(struct wm_report *report, size_t metric, const struct source *
         judge_share(report, source->blurs, value);
     if (value->problem || value->remark)
         return;
-    if (report->request->metrics[metric].proxy)
+    if (report->request->metrics[metric].shortfall)
+        value->remark = report->request->metrics[metric].shortfall;
+    else if (report->request->metrics[metric].proxy)
         value->remark = "taken from a proxy counter";
     else if (value->coverage < 1)
         value->remark = "scaled up from the launches that were counted";
@@ -211,6 +213,10 @@ static void visit_row(struct visit *visit, const struct source *source)
     memcpy(visit->doubts, report->parts->sampled_doubts,
            report->request->counter_count * sizeof(struct wm_problem *));
     wm_audit_row(report->parts->audit, source->numbers, visit->doubts);
+    bool is_total = !source->launch && visit->rows != WM_ROWS_RANGES;
+    wm_audit_limits(report->parts->audit,
+                    is_total ? source->kernel - report->recording->kernels + 1 : 0,
+                    source->launches, source->numbers, visit->doubts);
     for (size_t i = 0; i < report->request->metric_count; i++)
         visit->values[i] = value_of(visit, i, source);
     struct wm_verdict verdict;

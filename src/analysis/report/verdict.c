@@ -9,6 +9,8 @@
 #define BUSY 60.0
 /* Units within this many points of the busiest are about as busy. */
 #define MARGIN 15.0
+/* And within this many, as busy. */
+#define TIE 2.0
 /* Seconds. Filling and draining the GPU takes much of a brief launch, and little of a long one. */
 #define BRIEF 10e-6
 #define LONG 50e-6
@@ -60,11 +62,25 @@ static int busiest(const struct wm_figures *figures, int first, int last)
     return found;
 }
 
+static bool is_of_memory(int unit)
+{
+    return unit == WM_GAUGE_DRAM || unit == WM_GAUGE_L2 || unit == WM_GAUGE_L1 ||
+           unit == WM_GAUGE_MEMORY;
+}
+
+/* A copy keeps L2 busier than DRAM, and a product the issue slots or L1 busier than its pipe. But
+ * traffic does not explain arithmetic, nor do the issue slots explain a busier pipe. */
+static bool may_explain(int unit, int top)
+{
+    return is_of_memory(unit) ? is_of_memory(top) : unit != WM_GAUGE_ISSUE;
+}
+
 static int limiting_unit(const struct wm_figures *figures)
 {
     int top = busiest(figures, 0, UNIT_COUNT - 1);
     for (int unit = 0; top != NO_UNIT && unit <= top; unit++)
-        if (figures->gauges[unit] >= fmax(BUSY, figures->gauges[top] - MARGIN))
+        if (figures->gauges[unit] >=
+            fmax(BUSY, figures->gauges[top] - (may_explain(unit, top) ? MARGIN : TIE)))
             return unit;
     return NO_UNIT;
 }
@@ -128,11 +144,15 @@ static void name(struct wm_verdict *verdict, const char *code, const char *label
 /* DRAM is set beside the busiest pipe, and anything else beside DRAM. */
 static void call_bound(struct wm_verdict *verdict, int unit)
 {
+    const struct wm_figures *figures = &verdict->figures;
+    int beside =
+        unit == WM_GAUGE_DRAM ? busiest(figures, WM_GAUGE_TENSOR, WM_GAUGE_ALU) : WM_GAUGE_DRAM;
+    int top = busiest(figures, 0, UNIT_COUNT - 1);
     name(verdict, gauges[unit].name, gauges[unit].label);
     say_unit(verdict, unit);
-    say_unit(verdict, unit == WM_GAUGE_DRAM
-                          ? busiest(&verdict->figures, WM_GAUGE_TENSOR, WM_GAUGE_ALU)
-                          : WM_GAUGE_DRAM);
+    if (top != beside && figures->gauges[top] > figures->gauges[unit])
+        say_unit(verdict, top);
+    say_unit(verdict, beside);
 }
 
 static void call_idle(struct wm_verdict *verdict, bool few_blocks)
