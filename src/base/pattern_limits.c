@@ -10,6 +10,7 @@ enum {
     DEEPEST = 32,
     MOST_ITEMS = 20000,
     MOST_CHOICES = 1000,
+    MOST_EMPTIES = 12,
     SHOWN_BYTES = 40,
 };
 
@@ -17,28 +18,56 @@ enum {
 struct extent {
     uint64_t items;
     uint64_t choices;
+    /* Anchors, and alternatives that match empty text, along one way through. glibc's work grows
+     * with each combination of them. */
+    uint64_t empties;
+    bool needs_text;
+    bool has_anchor;
 };
 
 struct group {
-    struct extent whole;
+    /* Its alternatives so far; then the current one, up to its last part. */
+    struct extent finished;
+    struct extent current;
     /* What a repeat would apply to. */
     struct extent last;
 };
 
-static void append(struct group *group, struct extent part)
+static struct extent in_turn(struct extent one, struct extent other)
 {
-    group->last = part;
-    group->whole.items += part.items;
-    group->whole.choices += part.choices;
+    return (struct extent){.items = one.items + other.items,
+                           .choices = one.choices + other.choices,
+                           .empties = one.empties + other.empties,
+                           .needs_text = one.needs_text || other.needs_text,
+                           .has_anchor = one.has_anchor || other.has_anchor};
 }
 
-static void repeat(struct group *group, uint64_t copies, uint64_t choices)
+static struct extent whole_of(const struct group *group)
 {
-    struct extent last = group->last;
-    group->whole.items -= last.items;
-    group->whole.choices -= last.choices;
-    copies = MAX(copies, 1);
-    append(group, (struct extent){last.items * copies, last.choices * copies + choices});
+    struct extent branch = in_turn(group->current, group->last);
+    struct extent whole = in_turn(group->finished, branch);
+    whole.needs_text = group->finished.needs_text && branch.needs_text;
+    whole.empties = branch.needs_text ? MAX(group->finished.empties, branch.empties)
+                                      : group->finished.empties + MAX(branch.empties, 1);
+    return whole;
+}
+
+static void append(struct group *group, struct extent part)
+{
+    group->current = in_turn(group->current, group->last);
+    group->last = part;
+}
+
+static void repeat(struct extent *part, uint64_t least, uint64_t most, bool is_endless)
+{
+    uint64_t copies = MAX(most, 1);
+    part->items *= copies;
+    part->choices = part->choices * copies + most - least;
+    part->empties *= copies;
+    /* A loop that takes no text combines them in every order. */
+    if (is_endless && !part->needs_text)
+        part->empties = part->has_anchor ? MOST_EMPTIES + 1 : 2 * MAX(part->empties, 1);
+    part->needs_text &= least > 0;
 }
 
 /* {N}, {N,}, {N,M} or {,M}. Gives its last character. */
@@ -46,10 +75,11 @@ static const char *repeat_by_count(struct group *group, const char *brace)
 {
     char *end;
     uint64_t least = strtoull(brace + 1, &end, 10), most = least = MIN(least, UINT32_MAX);
+    bool is_endless = *end == ',' && !isdigit((unsigned char)end[1]);
     if (*end == ',')
-        most = isdigit((unsigned char)end[1]) ? strtoull(end + 1, &end, 10) : least + 1;
+        most = is_endless ? least + 1 : strtoull(end + 1, &end, 10);
     most = MIN(MAX(most, least), UINT32_MAX);
-    repeat(group, most, most - least);
+    repeat(&group->last, least, most, is_endless);
     return end - 1 + (*end == ',' || *end == '}');
 }
 
@@ -71,10 +101,18 @@ static const char *take(struct group *group, const char *at)
 {
     if (*at == '{')
         return repeat_by_count(group, at);
-    if (*at == '*' || *at == '?' || *at == '+')
-        repeat(group, *at == '+' ? 2 : 1, 1);
-    else
-        append(group, (struct extent){.items = 1, .choices = *at == '|'});
+    bool is_anchor = *at == '^' || *at == '$' || (*at == '\\' && at[1] && strchr("bB<>`'", at[1]));
+    if (*at == '*' || *at == '?' || *at == '+') {
+        repeat(&group->last, *at == '+', 1 + (*at == '+'), *at != '?');
+    } else if (*at == '|') {
+        *group = (struct group){.finished = whole_of(group)};
+        group->finished.choices++;
+    } else {
+        append(group, (struct extent){.items = 1,
+                                      .empties = is_anchor,
+                                      .needs_text = !is_anchor,
+                                      .has_anchor = is_anchor});
+    }
     return *at == '[' ? skip_brackets(at) : at + (*at == '\\' && at[1]);
 }
 
@@ -86,24 +124,28 @@ static bool refuse(const char *text, const char *what, int limit, struct wm_prob
 
 bool wm_pattern_is_within_limits(const char *text, struct wm_problem *error)
 {
-    struct group groups[DEEPEST + 1] = {0}, *group = groups;
+    const struct group fresh = {.finished = {.items = 1, .needs_text = true}};
+    struct group groups[DEEPEST + 1] = {fresh}, *group = groups;
     for (const char *at = text; *at; at++) {
         if (*at == '\\' && at[1] >= '1' && at[1] <= '9')
             return refuse(text, "back-references", 0, error);
         if (*at == '(' && group == groups + DEEPEST)
             return refuse(text, "nested groups", DEEPEST, error);
         if (*at == '(') {
-            *++group = (struct group){.whole.items = 1};
+            *++group = fresh;
         } else if (*at == ')' && group > groups) {
             group--;
-            append(group, group[1].whole);
+            append(group, whole_of(group + 1));
         } else {
             at = take(group, at);
         }
-        if (group->whole.choices > MOST_CHOICES)
+        struct extent whole = whole_of(group);
+        if (whole.choices > MOST_CHOICES)
             return refuse(text, "alternatives and optional repeats", MOST_CHOICES, error);
-        if (group->whole.items > MOST_ITEMS)
+        if (whole.items > MOST_ITEMS)
             return refuse(text, "characters, with its repeats written out", MOST_ITEMS, error);
+        if (whole.empties > MOST_EMPTIES)
+            return refuse(text, "anchors and groups that match empty text", MOST_EMPTIES, error);
     }
     return true;
 }

@@ -39,6 +39,8 @@ static void ordinary_patterns_pass(void **state)
                                            "\\"};
     for (size_t i = 0; i < WM_COUNT_OF(patterns); i++)
         assert_refusal(patterns[i], NULL);
+    assert_refusal("^(.*)*(\\bstep\\b|eval)+$", NULL);
+    assert_repeated("(^|/)step($|/)|", "", 100, NULL);
     assert_repeated("(", ")", 32, NULL);
     assert_repeated("^a_long_kernel_name$|", "", 500, NULL);
 }
@@ -49,7 +51,10 @@ static void each_limit_is_named(void **state)
     assert_repeated("(", ")", 33, "32 nested groups");
     assert_repeated("(", "", 15000, "32 nested groups");
     assert_repeated("(", ")+", 30, "1000 alternatives");
-    assert_repeated("", "*", 15000, "1000 alternatives");
+    assert_repeated("", "?", 15000, "1000 alternatives");
+    assert_repeated("(\\b|\\B|^|$)", "", 20, "12 anchors");
+    assert_repeated("(a*)*", "", 30, "12 anchors");
+    assert_refusal("(a*|\\b(\\B|\\b|$))+", "12 anchors");
     assert_repeated("a|", "", 1001, "1000 alternatives");
     assert_repeated("a", "", 20000, "20000 characters");
     assert_refusal(".{1,32000}", "1000 alternatives");
