@@ -59,12 +59,11 @@ static bool connect_somehow(struct wm_recording *recording, const struct wm_file
 static bool fail_as_cut(const struct wm_recording *recording, const struct wm_file_facts *facts,
                         struct wm_problem *error)
 {
-    wm_fail(error, WM_BAD_FILE,
-            "cannot read %s: it is damaged: the file is shorter than its header says, cut off "
-            "after %ju of %ju bytes",
-            recording->path, (uintmax_t)facts->size, (uintmax_t)facts->stated_size);
-    if (recording->lacks_log)
-        wm_add_cause(error, "if the run left %s-wal, copy it too", basename(recording->path));
+    char *cause = wm_format(
+        "it is damaged: the file is shorter than its header says, cut off after %ju of %ju bytes",
+        (uintmax_t)facts->size, (uintmax_t)facts->stated_size);
+    wm_recording_damaged(recording, cause, error);
+    free(cause);
     return false;
 }
 

@@ -1,10 +1,15 @@
 /* What the readers share. */
 #include "store/database.h"
 
+#include <string.h>
+
 bool wm_recording_damaged(const struct wm_recording *recording, const char *cause,
                           struct wm_problem *error)
 {
-    return wm_fail(error, WM_BAD_FILE, "cannot read %s: %s", recording->path, cause);
+    wm_fail(error, WM_BAD_FILE, "cannot read %s: %s", recording->path, cause);
+    if (recording->lacks_log)
+        wm_add_cause(error, "if the run left %s-wal, copy it too", basename(recording->path));
+    return false;
 }
 
 bool wm_recording_finish(const struct wm_recording *recording, sqlite3_stmt *statement, int result,

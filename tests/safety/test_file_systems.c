@@ -94,6 +94,7 @@ static void a_file_that_is_cut_anywhere_is_called_damaged(void **state)
     kill_a_writer("killed.db", 10, 500);
     assert_int_equal(truncate("killed.db", 100000), 0);
     assert_cut("killed.db");
+    assert_contains(run("cp killed.db alone.db; warpmeter report alone.db")->err, "alone.db-wal");
 }
 
 static void mount_cluster(int lock_error, int mmap_error)
