@@ -98,6 +98,17 @@ static void a_costly_pattern_is_refused(void **state)
     }
 }
 
+static void the_manuals_query_gives_a_count_or_an_error(void **state)
+{
+    (void)state;
+#define QUERY "grep '^sqlite3 ' " WM_SOURCE_DIR "/docs/recording.md | sh"
+    stat_of("--batch 276 -m " BYTES, "launch k 100 3");
+    assert_string_equal(run(QUERY)->out, "k|100.0\n");
+    const struct outcome *outcome = run("warpmeter record -- " PROGRAM " launch k 100 3; " QUERY);
+    assert_string_equal(outcome->out, "");
+    assert_contains(outcome->err, "no such column");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -106,6 +117,7 @@ int main(void)
         CASE(a_failed_write_leaves_the_old_output),
         CASE(links_modes_and_pipes_are_respected),
         CASE(a_costly_pattern_is_refused),
+        CASE(the_manuals_query_gives_a_count_or_an_error),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
