@@ -9,8 +9,8 @@
 #include <unistd.h>
 
 #include "base/units.h"
-#include "collect/communication.h"
 #include "collect/run.h"
+#include "model/communication.h"
 #include "platform/rank.h"
 
 /* A socket's path holds 107 bytes. */

@@ -4,7 +4,7 @@
 
 #include "base/demangle.h"
 #include "base/kernel_name.h"
-#include "collect/communication.h"
+#include "model/communication.h"
 #include "wire/protocol.h"
 
 enum {

@@ -2,7 +2,7 @@
 #include "stat/stat.h"
 
 #include "base/kernel_name.h"
-#include "collect/communication.h"
+#include "model/communication.h"
 
 #define EXACT "--passes auto "
 

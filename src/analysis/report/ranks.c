@@ -5,8 +5,9 @@
 #include <string.h>
 #include <uthash.h>
 
-#include "base/data.h"
+#include "base/kernel_name.h"
 #include "base/units.h"
+#include "model/communication.h"
 #include "model/wording.h"
 
 enum {
@@ -79,13 +80,13 @@ static void find_ranks(struct summing *summing, const struct wm_recording *recor
 static void describe_kernels(struct summing *summing)
 {
     const struct wm_totals *totals = summing->totals;
-    const struct wm_table *words = wm_data(WM_DATA_COMMUNICATION);
     for (size_t i = 0; i < totals->kernel_count; i++) {
         const struct wm_kernel_totals *all = &totals->kernels[i];
         struct kernel *kernel = &summing->kernels[all->kernel - 1];
-        for (size_t row = 0; row < words->rows; row++)
-            kernel->communicates |= strcasestr(totals->recording->kernels[all->kernel - 1].name,
-                                               wm_table_cell(words, row, "word")) != NULL;
+        const char *name = totals->recording->kernels[all->kernel - 1].name;
+        char *bare = wm_kernel_bare_name(name);
+        kernel->communicates = wm_kernel_communicates(name, bare);
+        free(bare);
         if (totals->duration >= 0)
             kernel->seconds_per_launch =
                 fmax(0, all->counters[totals->duration].value / (double)all->launches);

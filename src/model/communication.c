@@ -1,4 +1,4 @@
-#include "collect/communication.h"
+#include "model/communication.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 /* What data/communication.tsv knows of kernels and libraries that talk to peers. */
-#ifndef WM_COLLECT_COMMUNICATION_H
-#define WM_COLLECT_COMMUNICATION_H
+#ifndef WM_MODEL_COMMUNICATION_H
+#define WM_MODEL_COMMUNICATION_H
 
 #include <stdbool.h>
 #include <stddef.h>
