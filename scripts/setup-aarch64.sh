@@ -6,7 +6,7 @@ install_packages gcc-aarch64-linux-gnu qemu-user dpkg-dev
 suite=bookworm
 sysroot=$PWD/.deps/aarch64
 # shellcheck disable=SC2086
-libraries=$(printf '%s\n' $packages libcmocka-dev | grep -E '^lib.*-dev$|^uthash' | sort -u)
+libraries=$(printf '%s\n' $packages libcmocka-dev | grep -e '-dev$' | sort -u)
 wheels="nvidia-cuda-cupti==13.0.85 nvidia-cuda-runtime==13.0.96 nvidia-cuda-crt==13.0.88"
 
 # An apt with its own state, so that this machine's architectures and packages stay as they are.

@@ -12,5 +12,6 @@ scripts/setup.sh wheel
 rm -rf "$build" build-wheel/*_"$WHEEL_PROCESSOR".whl
 _PYTHON_HOST_PLATFORM=linux-$WHEEL_PROCESSOR python -m build --wheel --outdir "$build" -Cbuild-dir="$build" \
     -Ccmake.toolchain-file="$PWD/cmake/manylinux.cmake" -Ccmake.define.WARPMETER_STATIC_DEPS=ON
-# It refuses a wheel that needs a newer glibc.
-auditwheel repair --only-plat --plat "manylinux_2_28_$WHEEL_PROCESSOR" -w build-wheel "$build"/*.whl
+# It finds the tag from the symbols. It takes none as an option for another processor.
+auditwheel repair -w build-wheel "$build"/*.whl
+ls build-wheel/*manylinux_2_28_"$WHEEL_PROCESSOR".whl

@@ -120,10 +120,12 @@ class Report:
         return f"<warpmeter.Report {' '.join(counts)}>"
 
     def _repr_html_(self) -> str:
-        # A frame keeps the page's style and scripts apart from the notebook's.
+        # A frame keeps the page's style and scripts apart from the notebook's. Without the base,
+        # the page's links would load the notebook into it.
+        page = html.escape('<base href="about:srcdoc">' + self.html)
         return (
             '<iframe sandbox="allow-scripts allow-downloads" title="warpmeter report" '
-            f'style="width:100%;height:720px;border:0" srcdoc="{html.escape(self.html)}"></iframe>'
+            f'style="width:100%;height:720px;border:0" srcdoc="{page}"></iframe>'
         )
 
 

@@ -110,7 +110,7 @@ class Reading(ModuleTest):
         report = warpmeter.read(path)
         path.unlink()
         (page,) = re.findall(r'^<iframe [^<>]*srcdoc="([^"<]*)"></iframe>$', report._repr_html_())
-        self.assertEqual(html.unescape(page), report.html)
+        self.assertEqual(html.unescape(page), '<base href="about:srcdoc">' + report.html)
         self.assertIn("copy_1_gib", page)
 
     def test_only_tables_need_pandas(self):
