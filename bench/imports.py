@@ -4,10 +4,15 @@
 Each report must give the same numbers in both. It is then grown, by repeating its last launch with
 other values, and both are timed; warpmeter again at ten times that size. The exit status is 1 if a
 number differs or a target is missed.
+
+A trace of PyTorch's profiler is grown to ten times that size by repeating its events, and `report`
+is timed on it, plain and gzipped.
 """
 
 import argparse
 import csv
+import gzip
+import json
 import math
 import os
 import re
@@ -21,6 +26,7 @@ from typing import NamedTuple
 
 LEAST_SPEEDUP = 10
 MOST_TIME_AT_TENFOLD = 13
+MOST_FOR_A_GIGABYTE_OF_TRACE = 30, 500
 KERNELS_FIELD, STRINGS_FIELD, SIZE_FIELD = 2, 4, 5
 # A metric's entry up to its value, where that is a double.
 DOUBLE = re.compile(rb"(\x6a.{1,3}\x08.{1,2}\x12\x09\x19)(.{8})", re.DOTALL)
@@ -160,9 +166,45 @@ def measure(options: argparse.Namespace, report: Path, large: Path) -> bool:
     return not different and speedup >= LEAST_SPEEDUP and growth <= MOST_TIME_AT_TENFOLD
 
 
+def grow_trace(trace: Path, megabytes: int, path: Path) -> int:
+    """Repeats the events, later and with new correlations. Gives the number of kernels."""
+    with (gzip.open if trace.suffix == ".gz" else open)(trace, "rb") as file:
+        whole = json.load(file)
+    events = whole.pop("traceEvents")
+    times = [event["ts"] for event in events if event.get("ph") == "X"]
+    period = math.ceil(max(times) - min(times)) + 1
+    pieces = re.split(r'("(?:ts|correlation)": )(\d+)', json.dumps(events)[1:-1])
+    numbers = [int(number) for number in pieces[2::3]]
+    copies = 0
+    with path.open("w") as out:
+        out.write(json.dumps({**whole, "traceEvents": []})[:-2])
+        while out.tell() < megabytes * 10**6:
+            pieces[2::3] = [str(number + copies * period) for number in numbers]
+            out.write("," * bool(copies) + "".join(pieces))
+            copies += 1
+        out.write("]}")
+    return copies * sum(event.get("cat") == "kernel" for event in events)
+
+
+def measure_trace(options: argparse.Namespace, trace: Path, large: Path) -> bool:
+    kernels = grow_trace(trace, 10 * options.megabytes, large)
+    print(f"{trace.name}: {large.stat().st_size / 1e6:.0f} MB with {kernels} kernels")
+    packed = Path(f"{large}.gz")
+    subprocess.run(["gzip", "-1kf", large], check=True)
+    costs = [cost_of_one_run([options.warpmeter, "report", str(path)]) for path in (large, packed)]
+    for name, (seconds, megabytes) in zip(("plain", "gzipped"), costs, strict=True):
+        print(f"  {name:10}{seconds:7.2f} s of CPU{megabytes:6.0f} MB")
+    most_seconds, most_megabytes = MOST_FOR_A_GIGABYTE_OF_TRACE
+    return all(
+        each.cpu_seconds < most_seconds and each.megabytes < most_megabytes for each in costs
+    )
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("reports", nargs="+", type=Path, help=".ncu-rep files")
+    parser.add_argument(
+        "reports", nargs="+", type=Path, help=".ncu-rep files, and .json or .json.gz traces"
+    )
     parser.add_argument("--warpmeter", default="build/warpmeter")
     parser.add_argument("--ncu", default="ncu")
     parser.add_argument(
@@ -170,9 +212,12 @@ def main() -> int:
     )
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        large = Path(folder, "large.ncu-rep")
+        large = Path(folder, "large")
         try:
-            met = [measure(options, report, large) for report in options.reports]
+            met = [
+                (measure_trace if ".json" in report.suffixes else measure)(options, report, large)
+                for report in options.reports
+            ]
         except (FileNotFoundError, subprocess.CalledProcessError) as error:
             sys.exit(f"{error}; it needs GNU time, and takes --ncu and --warpmeter")
     return int(not all(met))

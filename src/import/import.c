@@ -10,8 +10,8 @@
 #include "model/chip.h"
 #include "store/shelf.h"
 
-static const struct wm_reader *const *const families[] = {wm_ncu_rep_readers, wm_timeline_readers,
-                                                          wm_text_readers};
+static const struct wm_reader *const *const families[] = {wm_ncu_rep_readers, wm_kineto_readers,
+                                                          wm_timeline_readers, wm_text_readers};
 
 static const struct wm_import_options defaults;
 

@@ -1,7 +1,7 @@
 add_library(wm_timelines_fixture STATIC fixture.c)
 target_link_libraries(wm_timelines_fixture PUBLIC wm_test_support m)
 
-foreach(name monitors nsys tegrastats timelines_public)
+foreach(name kineto monitors nsys tegrastats timelines_public)
   wm_add_test(test_${name} wm_timelines_fixture)
 endforeach()
 wm_add_test(test_timelines_damage wm_timelines_fixture wm_output)

@@ -283,6 +283,17 @@ static void launch_calls_without_kernels_are_lost_records(void **state)
                     "7 launch calls were traced");
 }
 
+static void a_range_of_another_domain_holds_none_of_the_users(void **state)
+{
+    (void)state;
+    make_export("ALTER TABLE NVTX_EVENTS ADD domainId DEFAULT 0; INSERT INTO NVTX_EVENTS VALUES "
+                "(10, NULL, 59, 'nccl', 7 << 24 | 70, NULL, NULL, 1), (450, NULL, 59, 'nccl', 7 << "
+                "24 | 70, NULL, NULL, 1)");
+    json_t *json = report("export.sqlite --per-launch");
+    assert_string_equal(text(item(json, "kernels", 0), "range"), "step/forward");
+    assert_string_equal(text(item(json, "kernels", 1), "range"), "step");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -302,6 +313,7 @@ int main(void)
         cmocka_unit_test(reports_get_their_export_command),
         cmocka_unit_test(the_sectors_of_the_top_level_set_give_exact_bytes),
         cmocka_unit_test(launch_calls_without_kernels_are_lost_records),
+        cmocka_unit_test(a_range_of_another_domain_holds_none_of_the_users),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -3,12 +3,22 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
+#include "base/clock.h"
 #include "base/demangle.h"
 
 struct wm_writer *wm_builder_writer(struct wm_builder *builder)
 {
     return builder->writer;
+}
+
+void wm_builder_set_start(struct wm_builder *builder, int64_t epoch_ns)
+{
+    time_t seconds = (time_t)(epoch_ns / (int64_t)WM_SECOND);
+    char started[32];
+    strftime(started, sizeof(started), "%FT%TZ", gmtime_r(&seconds, &(struct tm){0}));
+    wm_writer_set_info(builder->writer, "started", "%s", started);
 }
 
 /* A product's name is the more exact, unless the capability shows that it was misread. */

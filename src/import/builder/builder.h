@@ -18,6 +18,9 @@ void wm_builder_free(struct wm_builder *builder);
 /* For info keys, ranges, spans, timelines, samples and switches. */
 struct wm_writer *wm_builder_writer(struct wm_builder *builder);
 
+/* When the run began, in nanoseconds since 1970. */
+void wm_builder_set_start(struct wm_builder *builder, int64_t epoch_ns);
+
 /* Names the file's GPU, by a product or a chip and a capability such as "8.7". Either may be NULL.
  * The first answers stay, and set the info keys device, compute_capability and chip. */
 void wm_builder_set_device(struct wm_builder *builder, const char *device, const char *capability);

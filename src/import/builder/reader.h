@@ -39,6 +39,7 @@ struct wm_reader {
 
 /* Each ends with NULL. They are tried in this order, and the first that recognises a file wins. */
 extern const struct wm_reader *const wm_ncu_rep_readers[];
+extern const struct wm_reader *const wm_kineto_readers[];
 extern const struct wm_reader *const wm_timeline_readers[];
 extern const struct wm_reader *const wm_text_readers[];
 

@@ -4,9 +4,7 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
-#include "base/clock.h"
 #include "base/units.h"
 #include "import/timelines/readers.h"
 #include "model/chip.h"
@@ -17,12 +15,8 @@ static void read_start(struct wm_nsys *nsys)
     sqlite3_stmt *row =
         wm_foreign_query(file, "SELECT * FROM %s WHERE utcEpochNs > 0",
                          wm_foreign_rows(file, "TARGET_INFO_SESSION_START_TIME", "utcEpochNs"));
-    if (wm_foreign_step(file, row)) {
-        time_t seconds = (time_t)(sqlite3_column_int64(row, 0) / (int64_t)WM_SECOND);
-        char started[32];
-        strftime(started, sizeof(started), "%FT%TZ", gmtime_r(&seconds, &(struct tm){0}));
-        wm_writer_set_info(wm_builder_writer(nsys->builder), "started", "%s", started);
-    }
+    if (wm_foreign_step(file, row))
+        wm_builder_set_start(nsys->builder, sqlite3_column_int64(row, 0));
     sqlite3_finalize(row);
 }
 
