@@ -131,7 +131,6 @@ static int record(const struct settings *settings, char **program, const char *p
                                                 .work = traces ? WM_WORK_TRACE : WM_WORK_NONE,
                                                 .cupti = samplers.cupti,
                                                 .request = &durations,
-                                                .plan = &(struct wm_plan){0},
                                                 .recorder = recorder,
                                                 .on_failure = warn},
                    writer, wait_status, &error);

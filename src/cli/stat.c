@@ -86,11 +86,12 @@ static void warn_of_stuck(const char *kernel)
 static void explain_plan(const struct job *job)
 {
     wm_stat_plan_print(stderr, &job->plan);
-    size_t passes = wm_plan_passes(&job->plan.groups);
+    size_t passes = wm_plan_passes(&job->plan.chips.items->groups);
     if (passes > 1 && job->options.passes == WM_PASSES_AUTO)
         fprintf(stderr, "warpmeter: %zu passes: %s\n", passes,
-                job->plan.groups.apart ? "launches take turns; --passes rerun counts every one"
-                                       : "new kernels are replayed, then launches take turns");
+                job->plan.chips.items->groups.apart
+                    ? "launches take turns; --passes rerun counts every one"
+                    : "new kernels are replayed, then launches take turns");
 }
 
 static void describe_run(const struct job *job, struct wm_writer *writer)
@@ -102,7 +103,7 @@ static void describe_run(const struct job *job, struct wm_writer *writer)
         wm_writer_set_info(writer, key, "%s", json_string_value(value));
     }
     json_decref(info);
-    wm_writer_set_info(writer, "passes", "%zu", wm_plan_passes(&job->plan.groups));
+    wm_writer_set_info(writer, "passes", "%zu", wm_plan_passes(&job->plan.chips.items->groups));
     wm_writer_set_info(writer, "pass_mode", "%s", pass_modes[job->options.passes]);
     wm_writer_set_info(writer, "every", "%u", job->options.every);
     if (job->plan.preflight.obstacle.reason)
@@ -193,7 +194,7 @@ static int run_job(const struct settings *settings, char **program, int *wait_st
     struct job job = {.settings = settings};
     job.options = (struct wm_collect_options){.program = program,
                                               .request = &job.plan.request,
-                                              .plan = &job.plan.groups,
+                                              .chips = &job.plan.chips,
                                               .passes = pass_mode(settings),
                                               .selection = {patterns[0], patterns[1]},
                                               .ranges = {patterns[2], patterns[3]},

@@ -2,13 +2,16 @@
 #ifndef WM_CLI_STAT_PLAN_H
 #define WM_CLI_STAT_PLAN_H
 
+#include "collect/chips.h"
 #include "platform/preflight.h"
 
 struct wm_stat_plan {
-    /* Where it has an obstacle, launches are only traced, and every other metric is missing. */
+    /* Of the first GPU that can count, or else the first. Where it has an obstacle, launches are
+     * only traced, and every other metric is missing. */
     struct wm_preflight preflight;
     struct wm_request request;
-    struct wm_plan groups;
+    /* The preflight's comes first. */
+    struct wm_chip_plans chips;
 };
 
 /* Fails where not even a trace can be had. The caller clears the plan either way. */

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "model/column.h"
 #include "model/shell.h"
 
 static void void_unpatched(const struct wm_run *run, int64_t launch, double *row)
@@ -49,13 +50,40 @@ static int64_t note_lacking(const struct wm_batches *batches, const struct wm_ru
     return finding;
 }
 
+static void compute(const struct wm_chip_plan *plan, const struct wm_column *columns, double *row)
+{
+    double inputs[WM_MAX_COUNTERS];
+    for (size_t i = 0; i < plan->computed_count; i++) {
+        bool known = true;
+        for (size_t j = 0; j < columns[i].input_count; j++) {
+            inputs[j] = row[columns[i].inputs[j]];
+            known &= !isnan(inputs[j]);
+        }
+        double result;
+        if (known && wm_column_evaluate(&columns[i], inputs, &result))
+            row[plan->computed[i].counter] = result;
+    }
+}
+
+static const struct wm_column *columns_of(struct wm_batches *batches,
+                                          const struct wm_request *request)
+{
+    const struct wm_chip_plan *plan = batches->assignment->plan;
+    while (batches->column_count < plan->computed_count) {
+        struct wm_metric metric = {.formula = plan->computed[batches->column_count].formula};
+        wm_column_bind(WM_APPEND(batches->columns, batches->column_count), &metric, request);
+    }
+    return batches->columns;
+}
+
 bool wm_batch_store(struct wm_batches *batches, const struct wm_run *run, const char *chip,
                     uint32_t group, const void *image, size_t size, struct wm_fault *fault)
 {
     const struct wm_request *request = run->options->request;
     struct wm_batch_reader *reader = &batches->readers[group];
-    if ((!reader->evaluator && !wm_batch_reader_open(reader, run->options->cupti, chip,
-                                                     run->groups[group], request, fault)) ||
+    if ((!reader->evaluator &&
+         !wm_batch_reader_open(reader, run->options->cupti, chip,
+                               batches->assignment->groups[group], request, fault)) ||
         !wm_evaluator_load(reader->evaluator, image, size, fault))
         return false;
     double row[WM_MAX_COUNTERS];
@@ -72,6 +100,7 @@ bool wm_batch_store(struct wm_batches *batches, const struct wm_run *run, const 
         }
         if (batches->waiting[i].is_graph)
             void_unpatched(run, batches->waiting[i].id, row);
+        compute(batches->assignment->plan, columns_of(batches, request), row);
         wm_writer_add_values(run->writer, batches->waiting[i].id, row);
     }
     return true;
@@ -81,5 +110,8 @@ void wm_batches_clear(struct wm_batches *batches)
 {
     for (size_t i = 0; i < WM_COUNT_OF(batches->readers); i++)
         wm_batch_reader_close(&batches->readers[i]);
+    for (size_t i = 0; i < batches->column_count; i++)
+        wm_column_clear(&batches->columns[i]);
+    free(batches->columns);
     free(batches->waiting);
 }

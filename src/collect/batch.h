@@ -11,14 +11,18 @@ struct wm_waiting_launch {
     bool is_graph;
 };
 
-/* Starts zeroed. */
+/* Set the assignment, and zero the rest. */
 struct wm_batches {
+    const struct wm_assignment *assignment;
     /* The launches of the batch that is to come. */
     struct wm_waiting_launch *waiting;
     size_t waiting_count;
     /* The path of the CUPTI that counts, if it is of another release than ours. */
     const char *other_cupti;
     struct wm_batch_reader readers[WM_MAX_GROUPS + 2];
+    /* For the plan's computed counters. */
+    struct wm_column *columns;
+    size_t column_count;
 };
 
 bool wm_batch_store(struct wm_batches *batches, const struct wm_run *run, const char *chip,

@@ -18,14 +18,6 @@ enum {
     LONGEST_TEMPORARY_ROOT = 80
 };
 
-size_t wm_plan_passes(const struct wm_plan *plan)
-{
-    size_t passes = 0;
-    for (size_t i = 0; i < plan->group_count; i++)
-        passes += plan->groups[i].passes;
-    return passes;
-}
-
 static char *make_folder(struct wm_problem *error)
 {
     const char *root = getenv("TMPDIR");
@@ -96,46 +88,20 @@ static void note_outcome(const struct wm_run *run, uint64_t first_run_launches)
                       "and only the matching ones have the later runs' counters"));
 }
 
-/* Gives the next run its groups: one pass of one of them for a rerun, else all. */
-static void choose_groups(struct wm_run *run, size_t run_index)
-{
-    const struct wm_plan *plan = run->options->plan;
-    struct wm_orders *orders = &run->orders;
-    bool rerun = run->options->passes == WM_PASSES_RERUN;
-    size_t first_pass = 0;
-    for (const struct wm_group *group = plan->groups; group < plan->groups + plan->group_count;
-         first_pass += group->passes, group++) {
-        if (rerun ? run_index - first_pass >= group->passes
-                  : group->passes > 1 || orders->turn_groups == WM_MAX_GROUPS)
-            continue;
-        orders->pass = rerun ? (uint32_t)(run_index - first_pass) : 0;
-        orders->passes = (uint32_t)group->passes;
-        orders->has_duration[orders->turn_groups] =
-            group->passes == 1 && wm_strings_find(&group->counters, WM_DURATION_COUNTER) >= 0;
-        run->groups[orders->turn_groups++] = &group->counters;
-    }
-}
-
 static bool run_all(const struct wm_run *common, int *wait_status, struct wm_problem *error)
 {
     const struct wm_collect_options *options = common->options;
-    struct wm_strings duration = {0};
-    struct wm_strings everything = {0};
-    wm_strings_add(&duration, WM_DURATION_COUNTER);
-    wm_request_counter_names(options->request, &everything);
-
-    size_t runs = options->passes == WM_PASSES_RERUN ? wm_plan_passes(options->plan) : 1;
+    size_t runs = wm_runs_needed(options);
     uint64_t first_run_launches = 0;
     for (size_t index = 0; index < runs; index++) {
         struct wm_run run = *common;
         run.is_repeat = index > 0;
-        choose_groups(&run, index);
-        run.groups[wm_duration_group(&run.orders)] = &duration;
-        run.groups[wm_replay_group(&run.orders)] = &everything;
+        run.assignments = wm_assign(options, &run.orders, index);
         if (runs > 1)
             options->on_run(index + 1, runs);
         wm_roster_rewind(run.roster);
         bool recorded = wm_run_program(&run, error);
+        free(run.assignments.items);
         if (!*wait_status)
             *wait_status = run.wait_status;
         if (!recorded)
@@ -150,8 +116,6 @@ static bool run_all(const struct wm_run *common, int *wait_status, struct wm_pro
             break;
         }
     }
-    wm_strings_clear(&duration);
-    wm_strings_clear(&everything);
     return !error->reason;
 }
 
@@ -162,14 +126,15 @@ bool wm_collect(const struct wm_collect_options *options, struct wm_writer *writ
     char *folder = make_folder(error);
     if (!folder)
         return false;
-    bool replay = options->work == WM_WORK_COUNT && !options->plan->apart &&
-                  options->passes != WM_PASSES_RERUN && wm_plan_passes(options->plan) > 1;
+    bool replay = wm_needs_replay(options);
+    struct wm_company company = {0};
     struct wm_roster roster;
     wm_roster_open(&roster, writer, options->selection, replay);
     struct wm_run run = {
         .options = options,
         .writer = writer,
         .roster = &roster,
+        .company = &company,
         .folder = folder,
         .orders = {.work = options->work,
                    .raw_clock = options->recorder && wm_recorder_wants_raw_clock(options->recorder),
@@ -192,6 +157,7 @@ bool wm_collect(const struct wm_collect_options *options, struct wm_writer *writ
     else
         wm_writer_set_info(writer, "exit_status", "%d", WEXITSTATUS(*wait_status));
     wm_roster_close(&roster);
+    wm_company_clear(&company);
     nftw(folder, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
     free(folder);
     return recorded;

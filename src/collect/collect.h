@@ -2,7 +2,7 @@
 #ifndef WM_COLLECT_COLLECT_H
 #define WM_COLLECT_COLLECT_H
 
-#include "catalog/metrics.h"
+#include "collect/chips.h"
 #include "collect/recorder.h"
 #include "model/range_path.h"
 #include "store/writer.h"
@@ -25,7 +25,8 @@ struct wm_collect_options {
     enum wm_work work;
     const struct wm_cupti *cupti;
     const struct wm_request *request;
-    const struct wm_plan *plan;
+    /* WM_WORK_COUNT needs them, and otherwise they may be NULL. */
+    const struct wm_chip_plans *chips;
     enum wm_passes passes;
     /* Kernels by name, and launches by NVTX range. */
     struct wm_selection selection;
@@ -49,6 +50,5 @@ struct wm_collect_options {
  * since the program is left to finish. */
 bool wm_collect(const struct wm_collect_options *options, struct wm_writer *writer,
                 int *wait_status, struct wm_problem *error);
-size_t wm_plan_passes(const struct wm_plan *plan);
 
 #endif

@@ -14,6 +14,9 @@ struct context {
     struct wm_context_message description;
     struct wm_traced_device device;
     int64_t last_fault;
+    /* The finding that its chip lacks a metric, or 0. */
+    int64_t lack;
+    uint64_t look_at;
     const struct wm_roster_kernel *last_counted;
     struct wm_batches batches;
 };
@@ -30,6 +33,7 @@ struct wm_ingest {
     int64_t skip_findings[WM_SKIP_FAULT];
 };
 
+#define LOOK_PERIOD WM_SECOND
 enum {
     MOST_CONTEXTS_AHEAD = 1024
 };
@@ -103,6 +107,8 @@ static int64_t finding_for(struct wm_ingest *ingest, const struct context *conte
 {
     if (skip >= WM_SKIP_FAULT)
         return context->last_fault;
+    if (skip == WM_SKIP_NONE || skip == WM_SKIP_ONLY_TIMED)
+        return context->lack;
     struct wm_problem problem = {0};
     if (!ingest->skip_findings[skip] && wm_explain_skip(skip, &problem))
         ingest->skip_findings[skip] = store_finding(ingest, &problem);
@@ -129,6 +135,12 @@ static bool on_context(struct wm_ingest *ingest, const struct received *received
     if (run->orders.work == WM_WORK_COUNT &&
         description->cupti_version != wm_cupti_version(run->options->cupti))
         context->batches.other_cupti = description->cupti;
+    context->batches.assignment = wm_assignment_of(&run->assignments, description->chip);
+    const struct wm_problem *lack = &context->batches.assignment->plan->lack;
+    if (lack->reason)
+        context->lack = wm_writer_add_finding(run->writer, lack);
+    if (run->options->chips)
+        wm_company_note_gpu(run->company, run->writer, run->options->chips, description->gpu.uuid);
     /* A process may number the GPUs in its own way, and the samples have warpmeter's numbers. */
     int sampled = run->orders.work == WM_WORK_TRACE
                       ? wm_recorder_note_process(run->options->recorder, description->gpu.uuid,
@@ -292,8 +304,13 @@ static bool on_batch(struct wm_ingest *ingest, const struct received *received)
     const struct wm_batch_message *message = received->body;
     struct context *context = received->context;
     size_t image_size = received->tail_size;
-    if (!context || message->group > wm_replay_group(&ingest->run->orders))
+    if (!context || message->group > wm_replay_group(&context->batches.assignment->orders))
         return false;
+    if (wm_now() >= context->look_at) {
+        wm_company_look(ingest->run->company, ingest->run->writer, context->description.gpu.uuid,
+                        (int)ingest->run->processes);
+        context->look_at = wm_now() + LOOK_PERIOD;
+    }
     struct wm_fault fault;
     if (image_size && !wm_batch_store(&context->batches, ingest->run, context->description.chip,
                                       (uint32_t)message->group, message + 1, image_size, &fault))

@@ -44,27 +44,6 @@ static char *find_library(struct wm_problem *error)
     return found;
 }
 
-static bool write_orders(const struct wm_run *run, struct wm_problem *error)
-{
-    char *path = wm_format("%s/" WM_ORDERS_FILE, run->folder);
-    /* A process left from an earlier run still has the old file mapped. */
-    unlink(path);
-    FILE *file = fopen(path, "we");
-    if (file) {
-        fwrite(&run->orders, sizeof(run->orders), 1, file);
-        for (uint32_t group = 0; group <= wm_replay_group(&run->orders); group++) {
-            for (size_t i = 0; i < run->groups[group]->count; i++)
-                fprintf(file, "%s%c", run->groups[group]->items[i], 0);
-            fputc(0, file);
-        }
-    }
-    bool written = file && !(ferror(file) | fclose(file));
-    if (!written)
-        wm_fail(error, WM_SYSTEM_ERROR, "cannot write %s: %s", path, strerror(errno));
-    free(path);
-    return written;
-}
-
 static bool start_listening(struct server *server, struct wm_problem *error)
 {
     struct sockaddr_un address = {.sun_family = AF_UNIX};
@@ -169,7 +148,8 @@ bool wm_run_program(struct wm_run *run, struct wm_problem *error)
         run->began_on_recording = wm_recorder_host_time(recorder, wm_real_time());
     }
     run->began = wm_now();
-    if (write_orders(run, error) && start_listening(&server, error) &&
+    if (wm_assignments_write(&run->assignments, run->folder, error) &&
+        start_listening(&server, error) &&
         wm_program_start(&program, run->options->program, &variables, error))
         follow(&server, &program, error);
     stop_serving(&server);

@@ -2,6 +2,8 @@
 #ifndef WM_COLLECT_RUN_H
 #define WM_COLLECT_RUN_H
 
+#include "collect/assignment.h"
+#include "collect/company.h"
 #include "collect/roster.h"
 #include "wire/protocol.h"
 
@@ -12,8 +14,8 @@ struct wm_run {
     /* Private to this collection, and kept between its runs. */
     const char *folder;
     struct wm_orders orders;
-    /* By the orders' group numbers. */
-    const struct wm_strings *groups[WM_MAX_GROUPS + 2];
+    struct wm_assignments assignments;
+    struct wm_company *company;
     /* The launches are in the recording already, from the first run. */
     bool is_repeat;
 

@@ -21,6 +21,14 @@ ptrdiff_t wm_request_find_counter(const struct wm_request *request, const char *
     return -1;
 }
 
+size_t wm_request_intern_counter(struct wm_request *request, const struct wm_counter *counter)
+{
+    if (wm_request_find_counter(request, counter->name) < 0)
+        *WM_APPEND(request->counters, request->counter_count) = (struct wm_counter){
+            wm_strdup(counter->name), wm_strdup(counter->unit), counter->scale, counter->combine};
+    return (size_t)wm_request_find_counter(request, counter->name);
+}
+
 void wm_request_counter_names(const struct wm_request *request, struct wm_strings *names)
 {
     for (size_t i = 0; i < request->counter_count; i++)
@@ -32,6 +40,19 @@ void wm_metric_withdraw(struct wm_metric *metric)
     free(metric->formula);
     metric->formula = NULL;
     wm_strings_clear(&metric->counters);
+}
+
+void wm_metric_copy(struct wm_metric *to, const struct wm_metric *from)
+{
+    *to = (struct wm_metric){.request = wm_strdup(from->request),
+                             .formula = wm_strdup(from->formula),
+                             .unit = wm_strdup(from->unit),
+                             .expression = wm_strdup(from->expression),
+                             .named = from->named,
+                             .proxy = from->proxy};
+    wm_strings_intern_all(&to->counters, &from->counters);
+    wm_strings_intern_all(&to->notes, &from->notes);
+    wm_problem_copy(&to->problem, &from->problem);
 }
 
 void wm_metric_clear(struct wm_metric *metric)

@@ -67,12 +67,15 @@ const char *wm_mode_name(enum wm_mode mode);
 void wm_request_clear(struct wm_request *request);
 /* The index of a counter among the request's, or -1. */
 ptrdiff_t wm_request_find_counter(const struct wm_request *request, const char *name);
+/* The same, after adding a copy of it where the request lacks it. */
+size_t wm_request_intern_counter(struct wm_request *request, const struct wm_counter *counter);
 /* SASS counters come from patched code, and the kernels of a CUDA graph run unpatched. */
 bool wm_is_blind_to_graphs(const struct wm_counter *counter);
 /* Adds the names of the request's counters that the list lacks. */
 void wm_request_counter_names(const struct wm_request *request, struct wm_strings *names);
 /* Drops the formula and counters of a metric that has turned out to have a problem. */
 void wm_metric_withdraw(struct wm_metric *metric);
+void wm_metric_copy(struct wm_metric *to, const struct wm_metric *from);
 void wm_metric_clear(struct wm_metric *metric);
 
 #endif

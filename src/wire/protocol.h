@@ -32,7 +32,8 @@ enum wm_work {
     WM_WORK_NONE,
 };
 
-/* In the file, each group's counter names follow, then an empty name. Each ends with NUL. */
+/* Each kind of GPU but the first has a file of its own, with its chip's name after WM_ORDERS_FILE.
+ * In the file, each group's counter names follow, then an empty name. Each ends with NUL. */
 struct wm_orders {
     /* For a program that has mapped no usable CUPTI itself. */
     char cupti[PATH_MAX];
@@ -50,7 +51,9 @@ struct wm_orders {
     /* The groups are: those that take turns, duration alone, and every counter, for replay. */
     uint32_t turn_groups;
     bool has_duration[WM_MAX_GROUPS];
+    /* On any chip, and on this one. */
     bool replay;
+    bool chip_replays;
     bool replay_every_launch;
     /* The NVTX domains of communication libraries, each followed by a newline. */
     char peer_domains[128];

@@ -82,9 +82,10 @@ static const struct special_counters *special_of(NVPW_MetricsEvaluator *evaluato
 {
     static _Thread_local struct special_counters kept[2];
     struct special_counters *special = &kept[of_sample];
-    if (special->known)
+    /* Each chip numbers them in its own way. */
+    if (special->known && !getenv("FAKE_CHIP_1"))
         return special;
-    special->known = true;
+    *special = (struct special_counters){.known = true};
     REQUIRE(look_up(evaluator, of_sample ? "gpc__cycles_elapsed.avg" : "gpu__time_duration.sum",
                     &special->duration));
     if (!of_sample ||

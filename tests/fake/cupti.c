@@ -88,7 +88,8 @@ CUptiResult cuptiProfilerInitialize(CUpti_Profiler_Initialize_Params *pParams)
 CUptiResult cuptiDeviceGetChipName(CUpti_Device_GetChipName_Params *pParams)
 {
     MAY_FAIL();
-    pParams->pChipName = getenv("FAKE_CHIP") ?: "GH100";
+    const char *second = pParams->deviceIndex == 1 ? getenv("FAKE_CHIP_1") : NULL;
+    pParams->pChipName = second ?: getenv("FAKE_CHIP") ?: "GH100";
     return CUPTI_SUCCESS;
 }
 

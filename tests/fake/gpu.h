@@ -15,7 +15,7 @@
  *   FAKE_CUDA=12040           the driver's CUDA version, else 13020
  *   FAKE_PROCESSES=PID,...    what NVML lists on each GPU; FAKE_MPS_PROCESSES likewise
  *   FAKE_NAME=TEXT            the product's name, before the GPU's number
- *   FAKE_CHIP=GA100           the chip that CUPTI names
+ *   FAKE_CHIP=GA100           the chip that CUPTI names; FAKE_CHIP_1 is that of the second GPU
  *   FAKE_VGPU=1               a virtual GPU, which cannot sample; with 2, profiling is not enabled
  *   FAKE_CONFIDENTIAL=1       confidential computing; with 2, in its mode for developer tools
  *   FAKE_MIG=1, FAKE_MPS=1, FAKE_OLD_WSL=1, FAKE_UNSUPPORTED_SKU=1, FAKE_COMPUTE_MODE=N

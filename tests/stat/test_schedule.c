@@ -17,7 +17,7 @@ struct costs {
 static struct costs simulate(size_t launches, uint32_t traits, bool vary_shapes)
 {
     struct wm_orders orders = {
-        .batch_size = 320, .every = 1, .turn_groups = GROUPS, .replay = true};
+        .batch_size = 320, .every = 1, .turn_groups = GROUPS, .chip_replays = true};
     struct wm_history histories[KERNELS] = {0};
     struct wm_schedule schedule;
     struct wm_choice session = {0};

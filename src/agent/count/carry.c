@@ -26,7 +26,7 @@ struct header {
 bool wm_carry_save(const struct wm_carried *carried, const struct wm_bytes *image,
                    struct wm_fault *fault)
 {
-    struct header header = {wm_orders()->pass, carried->launches, image->size};
+    struct header header = {carried->pass, carried->launches, image->size};
     struct iovec parts[] = {{&header, sizeof(header)}, {image->data, image->size}};
     int file = open_carried(carried, header.pass, O_WRONLY | O_CREAT | O_TRUNC);
     ssize_t written = file < 0 ? -1 : writev(file, parts, 2);
@@ -38,7 +38,7 @@ bool wm_carry_save(const struct wm_carried *carried, const struct wm_bytes *imag
 
 bool wm_carry_load(struct wm_carried *carried, struct wm_bytes *image, struct wm_fault *fault)
 {
-    uint32_t pass = wm_orders()->pass - 1;
+    uint32_t pass = carried->pass - 1;
     struct header header = {0};
     int file = open_carried(carried, pass, O_RDONLY);
     bool loaded = file >= 0 && read(file, &header, sizeof(header)) == sizeof(header) &&

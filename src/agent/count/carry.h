@@ -9,6 +9,7 @@
 struct wm_carried {
     uint32_t context;
     uint32_t batch;
+    uint32_t pass;
     /* A hash of the batch's launches, which each run must repeat. */
     uint32_t launches;
 };

@@ -57,7 +57,11 @@ void wm_context_open(struct wm_context *context, const struct wm_cupti *cupti, v
     context->groups.batcher.context = handle;
     context->groups.context_id = id;
     context->groups.chip = chip;
-    wm_schedule_start(&context->schedule, wm_orders(), wm_now());
+    context->groups.ordered = chip ? wm_orders_of(chip) : NULL;
+    if (context->groups.ordered)
+        wm_schedule_start(&context->schedule, context->groups.ordered->orders, wm_now());
+    else if (chip)
+        wm_succeeded(&fault, "reading the plan for this GPU", EIO);
     wm_lease_open(&context->lease, context->gpu.uuid);
 
     struct wm_context_message message = {.gpu = context->gpu};
@@ -65,7 +69,7 @@ void wm_context_open(struct wm_context *context, const struct wm_cupti *cupti, v
     snprintf(message.cupti, sizeof(message.cupti), "%s", wm_cupti_path(cupti));
     message.cupti_version = wm_cupti_version(cupti);
     wm_channel_send(WM_MESSAGE_CONTEXT, id, &message, sizeof(message), NULL, 0);
-    if (!chip && counts) {
+    if (!context->groups.ordered && counts) {
         report(context, &fault);
         context->retry_at = NEVER;
     }
@@ -150,6 +154,9 @@ static enum wm_skip prepare(struct wm_context *context, const struct wm_launch_c
     uint64_t now = context->launch.time;
     if (now < context->retry_at)
         return WM_SKIP_FAULT;
+    /* This chip cannot count, or has had all its passes in earlier runs. */
+    if (!context->schedule.orders->turn_groups)
+        return WM_SKIP_ONLY_TIMED;
     struct wm_history *history = history_of(context, kernel.id);
     if (!history)
         return fail(context, &(struct wm_fault){"realloc", ENOMEM});
@@ -220,7 +227,7 @@ void wm_context_tick(struct wm_context *context)
         return;
     }
     /* Batches that are carried between runs must end at the same launch in each. */
-    bool may_close = !context->groups.batcher.open || wm_orders()->passes == 1;
+    bool may_close = !context->groups.batcher.open || context->schedule.orders->passes == 1;
     bool due = context->groups.batcher.open &&
                (idle || wm_now() - context->groups.opened_at > OLDEST_BATCH);
     bool yield = !wm_channel_is_open() || wm_lease_should_yield(&context->lease, idle);

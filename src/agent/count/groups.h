@@ -5,13 +5,15 @@
 
 #include "agent/count/carry.h"
 #include "agent/count/schedule.h"
+#include "agent/shared/orders.h"
 #include "nvidia/batcher.h"
 
-/* Set the first three fields as their types say, and zero the rest. */
+/* Set the first four fields as their types say, and zero the rest. */
 struct wm_groups {
     struct wm_batcher batcher;
     uint32_t context_id;
     const char *chip;
+    const struct wm_chip_orders *ordered;
 
     struct wm_setup setups[WM_MAX_GROUPS + 2];
     struct wm_choice choice;

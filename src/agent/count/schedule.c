@@ -138,7 +138,7 @@ struct wm_choice wm_schedule_choose(struct wm_schedule *schedule, const struct w
 {
     const struct wm_orders *orders = schedule->orders;
     const struct wm_choice replay = {WM_METHOD_REPLAY, wm_replay_group(orders), false};
-    bool can_replay = orders->replay && !schedule->replay_failed &&
+    bool can_replay = orders->chip_replays && !schedule->replay_failed &&
                       (orders->replay_every_launch || !schedule->has_peers);
     bool replayable = can_replay && !(traits & UNREPLAYABLE);
     if (replayable && (orders->replay_every_launch || is_new_shape(schedule, history, shape))) {
