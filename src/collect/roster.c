@@ -71,10 +71,10 @@ static uint32_t traits_of(struct wm_roster *roster, const char *name)
     bool selected = (!selection->only || named) && !excluded;
     if (!selected && roster->unselected.count < UNSELECTED_SHOWN)
         wm_strings_intern(&roster->unselected, bare);
-    bool communicates = wm_kernel_communicates(name, bare);
     free(bare);
     return (selected ? WM_TRAIT_SELECTED : 0) | (named ? WM_TRAIT_NAMED : 0) |
-           (excluded ? WM_TRAIT_EXCLUDED : 0) | (communicates ? WM_TRAIT_COMMUNICATES : 0);
+           (excluded ? WM_TRAIT_EXCLUDED : 0) |
+           (wm_kernel_communicates(name) ? WM_TRAIT_COMMUNICATES : 0);
 }
 
 static char *why_not_replayed(uint32_t traits)

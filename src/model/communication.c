@@ -5,11 +5,13 @@
 #include <string.h>
 
 #include "base/data.h"
+#include "base/kernel_name.h"
 #include "model/name.h"
 
-bool wm_kernel_communicates(const char *name, const char *bare_name)
+bool wm_kernel_communicates(const char *name)
 {
     const struct wm_table *table = wm_data(WM_DATA_COMMUNICATION);
+    char *bare_name = wm_kernel_bare_name(name);
     char *whole = wm_lower_case(name), *bare = wm_lower_case(bare_name);
     size_t row = 0;
     for (; row < table->rows; row++) {
@@ -19,6 +21,7 @@ bool wm_kernel_communicates(const char *name, const char *bare_name)
     }
     free(whole);
     free(bare);
+    free(bare_name);
     return row < table->rows && !*wm_table_cell(table, row, "local");
 }
 

@@ -5,9 +5,8 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-/* Takes a kernel's whole name, and that without its scope and parameters. */
-bool wm_kernel_communicates(const char *name, const char *bare_name);
-/* As wm_orders.peer_domains. */
+bool wm_kernel_communicates(const char *name);
+/* The libraries' NVTX domains, each followed by a newline. */
 void wm_communication_domains(char *text, size_t size);
 
 #endif

@@ -84,7 +84,7 @@ static void test_stat_counts_in_batches(void **state)
     assert_value(copy, "dram_read_bytes", "measured", 7000);
     assert_value(copy, "duration", "estimated", 1007e-6);
     /* A newer CUPTI has another formula, which the fake does not give 50 for. */
-    assert_value(copy, "sm_active", "measured", 50);
+    assert_value(copy, "sm_active", "estimated", 50);
 }
 
 static void test_record_says_what_works_instead(void **state)

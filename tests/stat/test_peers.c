@@ -1,18 +1,9 @@
 /* Counting a program that works with other processes, or whose kernels wait for each other. */
 #include "stat/stat.h"
 
-#include "base/kernel_name.h"
 #include "model/communication.h"
 
 #define EXACT "--passes auto "
-
-static bool communicates(const char *name)
-{
-    char *bare = wm_kernel_bare_name(name);
-    bool found = wm_kernel_communicates(name, bare);
-    free(bare);
-    return found;
-}
 
 static void names_tell_which_kernels_communicate(void **state)
 {
@@ -33,10 +24,10 @@ static void names_tell_which_kernels_communicate(void **state)
                                          "flash::flash_fwd_splitkv_combine_kernel<float>(Params)",
                                          "telecomm::filter(float*)", "moeDispatchKernelLocal(int)"};
     for (size_t i = 0; i < WM_COUNT_OF(peers); i++)
-        if (!communicates(peers[i]))
+        if (!wm_kernel_communicates(peers[i]))
             fail_msg("%s communicates", peers[i]);
     for (size_t i = 0; i < WM_COUNT_OF(locals); i++)
-        if (communicates(locals[i]))
+        if (wm_kernel_communicates(locals[i]))
             fail_msg("%s is local", locals[i]);
 }
 

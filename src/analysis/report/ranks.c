@@ -5,7 +5,6 @@
 #include <string.h>
 #include <uthash.h>
 
-#include "base/kernel_name.h"
 #include "base/units.h"
 #include "model/communication.h"
 #include "model/wording.h"
@@ -83,10 +82,8 @@ static void describe_kernels(struct summing *summing)
     for (size_t i = 0; i < totals->kernel_count; i++) {
         const struct wm_kernel_totals *all = &totals->kernels[i];
         struct kernel *kernel = &summing->kernels[all->kernel - 1];
-        const char *name = totals->recording->kernels[all->kernel - 1].name;
-        char *bare = wm_kernel_bare_name(name);
-        kernel->communicates = wm_kernel_communicates(name, bare);
-        free(bare);
+        kernel->communicates =
+            wm_kernel_communicates(totals->recording->kernels[all->kernel - 1].name);
         if (totals->duration >= 0)
             kernel->seconds_per_launch =
                 fmax(0, all->counters[totals->duration].value / (double)all->launches);
