@@ -127,9 +127,10 @@ static void graphs_and_ranges_are_read(void **state)
 {
     (void)state;
     struct bytes stack = nested(2, ALL(nested(3, text(1, "step")), nested(3, text(1, "forward"))));
-    struct bytes nvtx =
-        ALL(nested(2, ALL(whole(1, 8), nested(2, nested(3, text(1, "elsewhere"))))),
-            nested(2, ALL(whole(1, 9), stack)), nested(3, nested(3, text(2, "epoch"))));
+    struct bytes nvtx = ALL(nested(2, ALL(whole(1, 8), nested(2, nested(3, text(1, "elsewhere"))))),
+                            nested(2, ALL(whole(1, 9), stack)),
+                            nested(3, ALL(whole(1, 5), nested(3, text(2, "NCCL")))),
+                            nested(3, nested(3, text(2, "epoch"))));
     const json_t *report = report_of_blocks(
         ALL(block(name("gpu__time_duration.sum"), GRAPHS, nested(4, count(0, 9000))),
             block(whole(1, 0), KERNELS,
@@ -138,8 +139,8 @@ static void graphs_and_ranges_are_read(void **state)
         "");
     assert_string_equal(text_at(report, "kernels/0/kind"), "graph");
     assert_number(report, "kernels/0/metrics/duration/value", 9e-6);
-    assert_int_equal(json_array_size(at(report, "ranges")), 3);
-    assert_string_equal(text_at(report, "ranges/2/name"), "epoch/step/forward");
+    assert_int_equal(json_array_size(at(report, "ranges")), 4);
+    assert_string_equal(text_at(report, "ranges/3/name"), "epoch/step/forward/NCCL");
 }
 
 static struct bytes wide_launch(unsigned metrics)

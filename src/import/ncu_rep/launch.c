@@ -115,18 +115,32 @@ static void enter(struct nesting *nesting, const char *name)
 }
 
 /* Ranges with a start and an end are taken to enclose the thread's stacks. */
-static int64_t range_of(struct wm_ncu_report *report, const struct wm_ncu_result *result)
+static void enter_domains(struct nesting *nesting, const struct wm_ncu_result *result, bool named)
 {
     const Ncu__Nvtx *nvtx = result->nvtx;
-    struct nesting nesting = {.writer = wm_builder_writer(report->builder)};
-    for (size_t domain = 0; nvtx && domain < nvtx->n_started; domain++)
-        for (size_t i = 0; i < nvtx->started[domain]->n_ranges; i++)
-            enter(&nesting, nvtx->started[domain]->ranges[i]->name);
-    for (size_t index = 0; nvtx && index < nvtx->n_threads; index++) {
+    for (size_t domain = 0; domain < nvtx->n_started; domain++) {
+        const Ncu__NvtxOpenRanges *open = nvtx->started[domain];
+        for (size_t i = 0; (open->domain != 0) == named && i < open->n_ranges; i++)
+            enter(nesting, open->ranges[i]->name);
+    }
+    for (size_t index = 0; index < nvtx->n_threads; index++) {
         const Ncu__NvtxThread *thread = nvtx->threads[index];
-        for (size_t domain = 0; thread->id == result->thread && domain < thread->n_stacks; domain++)
-            for (size_t i = 0; i < thread->stacks[domain]->n_ranges; i++)
-                enter(&nesting, thread->stacks[domain]->ranges[i]->name);
+        for (size_t domain = 0; thread->id == result->thread && domain < thread->n_stacks;
+             domain++) {
+            const Ncu__NvtxStack *stack = thread->stacks[domain];
+            for (size_t i = 0; (stack->domain != 0) == named && i < stack->n_ranges; i++)
+                enter(nesting, stack->ranges[i]->name);
+        }
+    }
+}
+
+/* The default domain comes first, so that no library's range is the parent of the program's. */
+static int64_t range_of(struct wm_ncu_report *report, const struct wm_ncu_result *result)
+{
+    struct nesting nesting = {.writer = wm_builder_writer(report->builder)};
+    if (result->nvtx) {
+        enter_domains(&nesting, result, false);
+        enter_domains(&nesting, result, true);
     }
     return nesting.range;
 }
