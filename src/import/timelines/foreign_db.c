@@ -1,9 +1,10 @@
 #include "import/timelines/foreign_db.h"
 
-#include <ctype.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+
+#include "store/database.h"
 
 enum {
     HEADER_BYTES = 100,
@@ -30,20 +31,6 @@ static uint64_t big_endian(const char *bytes, size_t count)
     return number;
 }
 
-/* An immutable file is not locked, and no journal or log beside it is read or made. */
-static char *immutable_uri(const char *path)
-{
-    char *uri;
-    size_t length;
-    FILE *out = wm_open_text(&uri, &length);
-    fputs(*path == '/' ? "file:" : "file:./", out);
-    for (; *path; path++)
-        fprintf(out, isalnum((unsigned char)*path) ? "%c" : "%%%02X", (unsigned char)*path);
-    fputs("?immutable=1", out);
-    fclose(out);
-    return uri;
-}
-
 static int has_run_too_long(void *argument)
 {
     struct wm_foreign_db *file = argument;
@@ -63,18 +50,10 @@ bool wm_foreign_open(struct wm_foreign_db *file, const struct wm_input *input,
                                                  big_endian(input->head + PAGE_COUNT_OFFSET, 4),
                                    .steps_left = input->size * STEPS_FOR_EACH_BYTE};
     file->cut_short = file->whole_size > input->size;
-    char *uri = immutable_uri(input->path);
-    int result = sqlite3_open_v2(
-        uri, &file->db, SQLITE_OPEN_READONLY | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX, NULL);
-    free(uri);
-    if (result != SQLITE_OK)
+    if (wm_connect(input->path, WM_READ_ALONE, &file->db) != SQLITE_OK)
         return wm_fail(error, WM_BAD_FILE, "cannot read %s: %s", input->name,
                        sqlite3_errmsg(file->db));
 
-    /* None of the file's own SQL runs. */
-    sqlite3_db_config(file->db, SQLITE_DBCONFIG_ENABLE_VIEW, 0, NULL);
-    sqlite3_db_config(file->db, SQLITE_DBCONFIG_ENABLE_TRIGGER, 0, NULL);
-    sqlite3_db_config(file->db, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL);
     sqlite3_drop_modules(file->db, (const char *[]){"json_each", NULL});
     sqlite3_limit(file->db, SQLITE_LIMIT_LENGTH, LONGEST_ROW_BYTES);
     sqlite3_progress_handler(file->db, STEPS_BETWEEN_CHECKS, has_run_too_long, file);
