@@ -76,6 +76,29 @@ static char *same_tool_command(const struct wm_tool_line *line, const struct wm_
     return finish(&command, line, false);
 }
 
+static bool is_dropped(const struct wm_verdict *verdict, const char *option)
+{
+    for (size_t i = 0; i < verdict->dropped_options.count; i++)
+        if (wm_starts_with(option, verdict->dropped_options.items[i]))
+            return true;
+    return false;
+}
+
+static char *nsys_command(const struct wm_tool_line *line, const struct wm_verdict *verdict)
+{
+    struct wm_strings command = {0};
+    add_range(&command, &line->launcher, 0, line->launcher.count);
+    bool dropping = false;
+    for (size_t i = 0; i < line->options.count; i++) {
+        if (*line->options.items[i] == '-')
+            dropping = is_dropped(verdict, line->options.items[i]);
+        if (!dropping)
+            add_range(&command, &line->options, i, i + 1);
+    }
+    add_range(&command, &verdict->added_options, 0, verdict->added_options.count);
+    return finish(&command, line, false);
+}
+
 static char *other_tool_command(const struct wm_tool_line *line, const struct wm_verdict *verdict)
 {
     struct wm_strings command = {0};
@@ -120,7 +143,9 @@ void wm_write_commands(const struct wm_tool_line *line, struct wm_verdict *verdi
 {
     bool any_left = verdict->for_tool.count || verdict->events.count || line->sections.count ||
                     verdict->for_warpmeter[WM_MODE_KERNEL].count || !verdict->count;
-    if (any_left)
+    if (strcmp(line->tool, "nsys") == 0)
+        verdict->corrected_command = nsys_command(line, verdict);
+    else if (any_left)
         verdict->corrected_command =
             (verdict->other_tool ? other_tool_command : same_tool_command)(line, verdict);
 

@@ -106,6 +106,8 @@ void wm_verdict_clear(struct wm_verdict *verdict)
     wm_strings_clear(&verdict->notes);
     wm_strings_clear(&verdict->for_tool);
     wm_strings_clear(&verdict->events);
+    wm_strings_clear(&verdict->added_options);
+    wm_strings_clear(&verdict->dropped_options);
     wm_strings_clear(&verdict->for_warpmeter[WM_MODE_KERNEL]);
     wm_strings_clear(&verdict->for_warpmeter[WM_MODE_SAMPLE]);
     free(verdict->corrected_command);

@@ -1,4 +1,4 @@
-/* What the judges of ncu's and nvprof's command lines share. */
+/* What the judges of other tools' command lines share. */
 #ifndef WM_ADVICE_JUDGE_H
 #define WM_ADVICE_JUDGE_H
 
@@ -9,6 +9,8 @@ void wm_judge_ncu(struct wm_catalog *catalog, const struct wm_tool_line *line,
                   struct wm_verdict *verdict);
 void wm_judge_nvprof(struct wm_catalog *catalog, const struct wm_tool_line *line,
                      struct wm_verdict *verdict);
+void wm_judge_nsys(struct wm_catalog *catalog, const struct wm_tool_line *line,
+                   struct wm_verdict *verdict);
 void wm_write_commands(const struct wm_tool_line *line, struct wm_verdict *verdict);
 
 /* Appends a metric that the tool accepts and we cannot examine. */

@@ -1,5 +1,6 @@
 #include "advice/line.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -124,17 +125,20 @@ static size_t read_list(const struct wm_strings *words, size_t next, const char 
 
 static void remember(struct wm_tool_line *line, const char *kind, const char *value)
 {
-    char **field = strcmp(kind, "chip") == 0     ? &line->chip
-                   : strcmp(kind, "kernel") == 0 ? &line->kernel
-                   : strcmp(kind, "skip") == 0   ? &line->skip
-                   : strcmp(kind, "count") == 0  ? &line->count
-                                                 : NULL;
+    char **field = strcmp(kind, "chip") == 0      ? &line->chip
+                   : strcmp(kind, "kernel") == 0  ? &line->kernel
+                   : strcmp(kind, "skip") == 0    ? &line->skip
+                   : strcmp(kind, "count") == 0   ? &line->count
+                   : strcmp(kind, "gpu_set") == 0 ? &line->gpu_set
+                                                  : NULL;
     if (field) {
         free(*field);
         *field = wm_strdup(value);
     } else if (strcmp(kind, "section") == 0) {
         wm_strings_add(&line->sections, value);
     }
+    line->samples_soc |= strcmp(kind, "soc") == 0 && strcmp(value, "false") != 0;
+    line->samples_gpu |= wm_cell_has("sampling gpu_set", kind) && strcmp(value, "none") != 0;
 }
 
 /* Word processors turn -- into one dash, and -c5 is -c 5. */
@@ -154,6 +158,30 @@ static char *option_name(struct wm_tool_line *line, const char *word, const char
     return wm_strndup(word, 2);
 }
 
+static bool looks_like_program(const char *word)
+{
+    return strchr("./~$", *word) ||
+           wm_cell_matches("python* torchrun bash sh env mpirun mpiexec srun *.py *.sh *.out *.exe",
+                           word);
+}
+
+/* Whether the word at `at`, which follows an option that is not known, is that option's value. */
+static bool looks_like_value(const struct wm_tool_line *line, const struct wm_strings *words,
+                             size_t at)
+{
+    if (at + 1 >= words->count)
+        return false;
+    const char *word = words->items[at], *next = words->items[at + 1];
+    if (isdigit((unsigned char)*word) ||
+        wm_cell_has("yes no on off true false all none auto", word))
+        return true;
+    char *name = wm_strndup(next, strcspn(next, "="));
+    bool before_option = wm_starts_with(name, "--") && look_up(line->tool, NULL, name, "kind");
+    free(name);
+    return before_option || (!looks_like_program(word) && *next != '-' &&
+                             looks_like_program(next) && !wm_cell_matches("*.py *.sh", next));
+}
+
 /* Reads the option at `at`, and gives the index of the word after it. */
 static size_t read_option(struct wm_tool_line *line, const struct wm_strings *words, size_t at)
 {
@@ -162,8 +190,12 @@ static size_t read_option(struct wm_tool_line *line, const struct wm_strings *wo
     const char *kind = look_up(line->tool, NULL, name, "kind");
     kind = kind ? kind : "";
     bool is_flag = strcmp(kind, "flag") == 0;
-    if (!value && !is_flag && at < words->count && *words->items[at] != '-')
+    bool is_joined = value != NULL;
+    if (!value && !is_flag && at < words->count && *words->items[at] != '-' &&
+        (*kind || looks_like_value(line, words, at)))
         value = words->items[at++];
+    if (value)
+        remember(line, kind, value);
 
     if (strcmp(kind, "metrics") == 0) {
         if (!line->metrics.count)
@@ -171,14 +203,12 @@ static size_t read_option(struct wm_tool_line *line, const struct wm_strings *wo
         at = read_list(words, at, value ? value : "", &line->metrics);
     } else if (strcmp(kind, "events") == 0) {
         at = read_list(words, at, value ? value : "", &line->events);
-    } else if (is_flag && value) {
+    } else if (is_joined && (is_flag || strcmp(line->tool, "nsys") == 0)) {
         wm_strings_add(&line->options, words->items[at - 1]);
     } else {
         wm_strings_add(&line->options, name);
-        if (value) {
+        if (value)
             wm_strings_add(&line->options, value);
-            remember(line, kind, value);
-        }
     }
     free(name);
     return at;
@@ -198,9 +228,13 @@ static bool read_words(const struct wm_strings *words, struct wm_tool_line *line
         line->tool = tool_of(word);
     }
     if (!line->tool)
-        return wm_fail(error, WM_BAD_USAGE,
-                       "what follows -- must be a command line of ncu or nvprof; for a list of "
-                       "metrics, use -m");
+        return wm_fail(
+            error, WM_BAD_USAGE,
+            "what follows -- must be a command line of nsys, ncu or nvprof; for a list of "
+            "metrics, use -m");
+    if (strcmp(line->tool, "nsys") == 0 && at < words->count &&
+        wm_cell_has("profile launch start", words->items[at]))
+        wm_strings_add(&line->options, words->items[at++]);
     while (at < words->count && *words->items[at] == '-' && strcmp(words->items[at], "--") != 0)
         at = read_option(line, words, at);
     at += at < words->count && strcmp(words->items[at], "--") == 0;
@@ -237,6 +271,7 @@ void wm_tool_line_clear(struct wm_tool_line *line)
     for (size_t i = 0; i < WM_COUNT_OF(lists); i++)
         wm_strings_clear(lists[i]);
     free(line->chip);
+    free(line->gpu_set);
     free(line->kernel);
     free(line->skip);
     free(line->count);

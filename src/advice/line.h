@@ -1,4 +1,4 @@
-/* A pasted command line of ncu or nvprof, taken apart. */
+/* A pasted command line of ncu, nvprof or nsys, taken apart. */
 #ifndef WM_ADVICE_LINE_H
 #define WM_ADVICE_LINE_H
 
@@ -6,7 +6,7 @@
 #include "base/strings.h"
 
 struct wm_tool_line {
-    /* "ncu" or "nvprof". */
+    /* "ncu", "nvprof" or "nsys". */
     const char *tool;
     /* Up to and including the tool: sudo, srun, variables. */
     struct wm_strings launcher;
@@ -18,10 +18,13 @@ struct wm_tool_line {
     /* The values of each use of an option. */
     struct wm_strings metrics, events, sections;
     char *chip, *kernel, *skip, *count;
+    /* Of nsys. */
+    char *gpu_set;
+    bool samples_gpu, samples_soc;
     struct wm_strings notes;
 };
 
-/* Whether a word runs ncu or nvprof. */
+/* Whether a word runs one of those tools. */
 bool wm_is_tool(const char *word);
 /* words ends with NULL. A single word is a whole line, which no shell has split. */
 bool wm_tool_line_parse(char *const *words, struct wm_tool_line *line, struct wm_problem *error);

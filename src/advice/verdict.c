@@ -70,6 +70,11 @@ void wm_judge_line(struct wm_catalog *catalog, const struct wm_tool_line *line,
 {
     for (size_t i = 0; i < line->notes.count; i++)
         wm_strings_add(&verdict->notes, line->notes.items[i]);
+    if (strcmp(line->tool, "nsys") == 0) {
+        wm_judge_nsys(catalog, line, verdict);
+        wm_write_commands(line, verdict);
+        return;
+    }
     if (strcmp(line->tool, "ncu") == 0) {
         wm_judge_ncu(catalog, line, verdict);
         count_passes(catalog, verdict);

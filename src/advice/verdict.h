@@ -23,6 +23,8 @@ struct wm_verdict {
     /* The rest is for command lines. What to ask the tool for instead: */
     struct wm_strings for_tool;
     struct wm_strings events;
+    /* Options that it lacks, and the starts of those that it must lose with their values. */
+    struct wm_strings added_options, dropped_options;
     /* Where the tool cannot profile this chip, the one that can; for_tool is then for it. */
     const char *other_tool;
     /* What to ask warpmeter for, indexed by enum wm_mode: */

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/data.h"
+#include "catalog/dcgm.h"
 #include "catalog/hint.h"
 #include "catalog/offer.h"
 #include "catalog/soc.h"
@@ -137,6 +138,9 @@ static void diagnose_absent(struct wm_catalog *catalog, const char *name, const 
     else
         wm_fail(problem, WM_UNKNOWN_METRIC, "no chip has a metric named %s", nvidia ? base : name);
 
+    const char *field = wm_dcgm_field_near(name);
+    if (field)
+        wm_offer_proved(catalog, field, "the nearest of DCGM's fields", problem);
     enum wm_reach reach = problem->reason == WM_NOT_ON_CHIP ? WM_REACH_RELATED : WM_REACH_TYPOS;
     if (catalog->source == WM_SOURCE_NVPROF && nvidia)
         wm_offer_definitions_using(catalog, name, problem);
@@ -241,6 +245,7 @@ static void diagnose_name(struct wm_catalog *catalog, const char *name, const ch
 void wm_diagnose(struct wm_catalog *catalog, const char *typed, struct wm_problem *problem)
 {
     const char *bare = wm_name_without_prefix(typed);
+    bare = wm_portable_of_dcgm(bare) ?: bare;
     char *name = wm_catalog_spelling(catalog, bare);
     char *base = wm_name_base(name);
     /* Only the chips that have a name with capitals can say how it is spelt. */

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/distance.h"
+#include "catalog/dcgm.h"
 #include "catalog/sets.h"
 #include "catalog/survey.h"
 #include "catalog/translate.h"
@@ -31,8 +32,8 @@ static bool is_known_name(void *state, const char *text)
 {
     struct wm_catalog *catalog = state;
     char *name = wm_lower_case(wm_name_without_prefix(text));
-    bool known = wm_definition_find(name) || wm_catalog_counter(catalog, name) ||
-                 wm_catalog_has_base(catalog, name);
+    bool known = wm_definition_find(name) || wm_portable_of_dcgm(name) ||
+                 wm_catalog_counter(catalog, name) || wm_catalog_has_base(catalog, name);
     free(name);
     return known;
 }

@@ -1,17 +1,23 @@
 #include "catalog/explain.h"
 
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "catalog/dcgm.h"
 #include "catalog/diagnose.h"
 #include "catalog/offer.h"
 #include "catalog/translate.h"
 #include "model/formula.h"
+#include "model/name.h"
 #include "model/shell.h"
 
 enum {
     /* Diagnosing a name takes milliseconds, and an expression can hold hundreds. */
-    MAX_DIAGNOSED = 8
+    MAX_DIAGNOSED = 8,
+    /* Likewise for proving that a name works. */
+    MAX_MATCHES_TRIED = 12,
+    MAX_PATTERN_BYTES = 200
 };
 
 static void diagnose_input(struct wm_catalog *catalog, const struct wm_request *earlier,
@@ -80,8 +86,33 @@ static void offer_mended(struct wm_catalog *catalog, const struct wm_request *ea
     wm_formula_free(formula);
 }
 
+static void offer_nvprof(const struct wm_chip *chip, struct wm_metric *metric, const char *note)
+{
+    struct wm_catalog *nvprof = wm_catalog_of_nvprof(chip);
+    struct wm_metric trial = {0};
+    struct wm_strings names = {0};
+    wm_translate(nvprof, metric->expression, NULL, &trial, NULL);
+    for (size_t i = 0; i < trial.counters.count; i++)
+        if (wm_definition_find_nvprof(trial.counters.items[i]))
+            wm_strings_add(&names, trial.counters.items[i]);
+    char *list = wm_strings_join(&names, ",");
+    char *command = wm_format("nvprof --metrics %s PROGRAM", *list ? list : "all");
+    wm_offer_command(&metric->problem, command, note);
+    free(command);
+    free(list);
+    wm_strings_clear(&names);
+    wm_metric_clear(&trial);
+    wm_catalog_close(nvprof);
+}
+
 static void offer_run(const struct wm_catalog *catalog, struct wm_metric *metric, const char *note)
 {
+    /* A Jetson's SoC is sampled whatever its GPU is. */
+    bool of_soc = catalog->mode == WM_MODE_SAMPLE && wm_chip_has(&catalog->chip, "emc");
+    if (wm_chip_has(&catalog->chip, "nvprof") && !of_soc) {
+        offer_nvprof(&catalog->chip, metric, note);
+        return;
+    }
     char *list = metric->named ? wm_format("%s=%s", metric->request, metric->expression)
                                : wm_strdup(metric->expression);
     char *quoted = wm_shell_quote(list);
@@ -138,4 +169,74 @@ void wm_explain_crowding(struct wm_catalog *catalog, struct wm_metric *metric)
     if (sampling)
         wm_offer_proved(wm_catalog_other_mode(catalog), metric->expression, "counted per kernel",
                         &metric->problem);
+}
+
+/* No name ends in _ or a dot, so a * there, or at an end, multiplies nothing. */
+static bool is_pattern(const char *text)
+{
+    for (const char *at = text; *at; at++)
+        if (!wm_is_name_character(*at) && !strchr(".*:", *at))
+            return false;
+    return strlen(text) <= MAX_PATTERN_BYTES && text[strspn(text, "*._")] &&
+           (*text == '*' || wm_ends_with(text, "*") || strstr(text, "_*") || strstr(text, ".*"));
+}
+
+static void find_matches(struct wm_catalog *catalog, const char *pattern, struct wm_strings *names)
+{
+    for (const struct wm_definition *each = wm_definitions(); each->name; each++)
+        if (fnmatch(pattern, each->name, 0) == 0 && wm_is_listed(catalog, each->name))
+            wm_strings_intern(names, each->name);
+    char *stem = wm_strndup(pattern, strcspn(pattern, "."));
+    const char *suffix = pattern + strlen(stem);
+    const struct wm_strings *bases = wm_catalog_bases(catalog);
+    for (size_t i = 0; i < bases->count; i++) {
+        const char *base = bases->items[i];
+        if (!wm_is_nvidia_name(base) || fnmatch(stem, base, 0) != 0)
+            continue;
+        char *name = *suffix && !strchr(suffix, '*') ? wm_format("%s%s", base, suffix)
+                                                     : wm_catalog_natural_name(catalog, base);
+        if (name)
+            wm_strings_take(names, name);
+    }
+    free(stem);
+}
+
+static void explain_pattern(struct wm_catalog *catalog, struct wm_metric *metric)
+{
+    struct wm_problem *problem = &metric->problem;
+    char *pattern = wm_lower_case(wm_name_without_prefix(metric->expression));
+    struct wm_strings names = {0};
+    find_matches(catalog, pattern, &names);
+    wm_fail(problem, WM_BAD_EXPRESSION, "a list takes names and no patterns; %zu match this one",
+            names.count);
+    for (size_t i = 0; i < names.count && i < MAX_MATCHES_TRIED; i++)
+        wm_offer_proved(catalog, names.items[i], "it matches", problem);
+    pattern[strcspn(pattern, ".")] = 0;
+    if (!problem->alternative_count && (names.count || wm_is_nvidia_name(pattern))) {
+        /* Then the family is out of reach here, and one of its names says why. */
+        wm_diagnose(catalog, names.count ? names.items[0] : pattern, problem);
+    }
+    char *words = wm_shell_quote(pattern);
+    char *command = wm_format("warpmeter list --chip %s %s", catalog->chip.name, words);
+    if (names.count && *catalog->chip.architecture)
+        wm_offer_command(problem, command, "shows all that match");
+    free(command);
+    free(words);
+    free(pattern);
+    wm_strings_clear(&names);
+}
+
+bool wm_explain_pointer(struct wm_catalog *catalog, struct wm_metric *metric)
+{
+    const char *field = wm_dcgm_field_numbered(metric->expression);
+    if (field) {
+        wm_fail(&metric->problem, WM_UNKNOWN_METRIC,
+                "%s is a number here; as a field of DCGM it is %s", metric->expression, field);
+        const char *portable = wm_portable_of_dcgm(field);
+        wm_offer_nearest(catalog, portable, "its portable name", &metric->problem);
+        wm_offer_nearest(catalog, field, "the field's name", &metric->problem);
+    } else if (is_pattern(metric->expression)) {
+        explain_pattern(catalog, metric);
+    }
+    return metric->problem.reason;
 }

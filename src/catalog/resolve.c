@@ -83,7 +83,7 @@ void wm_resolve(struct wm_catalog *catalog, const char *list, struct wm_request 
             wm_strings_intern_all(&request->metrics[same - request->metrics].notes, &metric->notes);
             continue;
         }
-        if (!metric->problem.reason)
+        if (!metric->problem.reason && !wm_explain_pointer(catalog, metric))
             resolve_metric(catalog, request, all_fit, metric);
         *WM_APPEND(request->metrics, request->metric_count) = *metric;
         *metric = (struct wm_metric){0};

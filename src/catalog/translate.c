@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "catalog/dcgm.h"
 #include "catalog/hint.h"
 #include "catalog/soc.h"
 #include "catalog/survey.h"
@@ -69,7 +70,7 @@ static bool take_earlier(const struct scope *scope, const char *name, struct wm_
         if (!each->named || !each->formula || strcmp(each->request, name) != 0)
             continue;
         metric->formula = wm_strdup(each->formula);
-        set_unit(metric, each->unit);
+        set_unit(metric, each->converted ? WM_CONVERSION : each->unit);
         absorb(metric, each);
         return true;
     }
@@ -192,6 +193,18 @@ static bool take_name(const struct scope *scope, const char *name, struct wm_met
            take_rate(scope, name, metric);
 }
 
+static bool take_dcgm_field(const struct scope *scope, const char *portable,
+                            struct wm_metric *metric)
+{
+    if (!take_name(scope, portable, metric))
+        return false;
+    wm_strings_take(
+        &metric->notes,
+        wm_format("this field of DCGM is %s here%s", portable,
+                  strcmp(metric->unit, "%") == 0 ? ", in percent and not from 0 to 1" : ""));
+    return true;
+}
+
 static bool take_typed_name(const struct scope *scope, const char *typed, struct wm_metric *metric)
 {
     if (take_earlier(scope, typed, metric))
@@ -199,6 +212,9 @@ static bool take_typed_name(const struct scope *scope, const char *typed, struct
     const char *bare = wm_name_without_prefix(typed);
     if (bare != typed && take_counter(scope->catalog, typed, metric))
         return true;
+    const char *portable = wm_portable_of_dcgm(bare);
+    if (portable && !wm_catalog_counter(scope->catalog, bare))
+        return take_dcgm_field(scope, portable, metric);
     char *name = wm_catalog_spelling(scope->catalog, bare);
     bool taken = take_name(scope, name, metric);
     if (taken && strcmp(name, bare) != 0)
@@ -278,12 +294,43 @@ static bool translate_expression(const struct scope *scope, const char *expressi
     return translated;
 }
 
+static bool is_times_four(const char *formula, const char *counter)
+{
+    for (const char *at = formula; (at = strstr(at, counter)); at++) {
+        const char *after = at + strlen(counter);
+        size_t before = (size_t)(at - formula);
+        before -= before && formula[before - 1] == '(';
+        if ((wm_starts_with(after, " * 4") && !wm_is_name_character(after[4]) && after[4] != '.') ||
+            (before >= 4 && wm_starts_with(formula + before - 4, "4 * ") &&
+             (before == 4 || strchr(" (", formula[before - 5]))))
+            return true;
+    }
+    return false;
+}
+
+static void note_needless_factor(const char *expression, struct wm_metric *metric)
+{
+    for (size_t i = 0; i < metric->counters.count; i++) {
+        const char *name = metric->counters.items[i];
+        if (wm_starts_with(name, "smsp__") && wm_starts_with(wm_name_suffix(name), ".sum") &&
+            strcasestr(expression, "smsp__") && is_times_four(metric->formula, name))
+            wm_strings_intern(&metric->notes, ".sum already covers the whole GPU, so it needs no "
+                                              "factor of 4 for an SM's sub-partitions");
+    }
+}
+
 bool wm_translate(struct wm_catalog *catalog, const char *expression,
                   const struct wm_request *earlier, struct wm_metric *metric,
                   struct wm_strings *refused)
 {
     struct scope scope = {.catalog = catalog, .earlier = earlier};
-    return translate_expression(&scope, expression, metric, refused);
+    if (!translate_expression(&scope, expression, metric, refused))
+        return false;
+    metric->converted = strstr(metric->unit, WM_CONVERSION);
+    if (metric->converted)
+        set_unit(metric, "");
+    note_needless_factor(expression, metric);
+    return true;
 }
 
 static void add_witnesses(struct wm_catalog *catalog, struct wm_metric *metric)

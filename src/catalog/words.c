@@ -21,10 +21,17 @@ static int by_word(const void *left, const void *right)
     return strcmp(((const struct entry *)left)->word, ((const struct entry *)right)->word);
 }
 
+static bool is_for_searching(const struct wm_table *table, size_t row)
+{
+    return strcmp(wm_table_cell(table, row, "kind"), "search") == 0;
+}
+
 static void read_entries(void)
 {
     const struct wm_table *table = wm_data(WM_DATA_WORDS);
     for (size_t row = 0; row < table->rows; row++) {
+        if (is_for_searching(table, row))
+            continue;
         struct wm_strings words = {0};
         wm_strings_split(&words, wm_table_cell(table, row, "words"), " ");
         for (size_t i = 0; i < words.count; i++)
@@ -82,4 +89,12 @@ void wm_synonyms_of(const char *word, struct wm_strings *synonyms)
     for (size_t i = 0; found && i < entry_count; i++)
         if (entries[i].first == found->first)
             wm_strings_intern(synonyms, entries[i].word);
+    const struct wm_table *table = wm_data(WM_DATA_WORDS);
+    for (size_t row = 0; row < table->rows; row++) {
+        struct wm_strings words = {0};
+        wm_strings_split(&words, wm_table_cell(table, row, "words"), " ");
+        if (is_for_searching(table, row) && strcmp(words.items[0], word) == 0)
+            wm_strings_intern_all(synonyms, &words);
+        wm_strings_clear(&words);
+    }
 }

@@ -28,7 +28,7 @@ const struct wm_command wm_check_command = {
     .name = "check",
     .summary = "Say whether metrics work on a chip, and what to use instead.",
     .usage = "warpmeter check [--chip CHIP] [--mode kernel|sample] [--json]\n"
-             "         (-m LIST | -- ncu ... | -- nvprof ...)",
+             "         (-m LIST | -- ncu ... | -- nvprof ... | -- nsys ...)",
     .examples = "  warpmeter check --chip \"RTX 5090\" -m dram__bytes_read.sum,flop_count_sp\n"
                 "  warpmeter check --chip h100 -m 'intensity=flops_fp32/dram_read_bytes'\n"
                 "  warpmeter check --chip t4 -- nvprof --metrics gld_efficiency ./app\n",

@@ -5,6 +5,7 @@
 
 #include "base/clock.h"
 #include "collect/others.h"
+#include "nvidia/explain.h"
 
 #define LONGEST_PERIOD (100 * WM_MILLISECOND)
 #define LOOK_PERIOD (500 * WM_MILLISECOND)
@@ -137,10 +138,13 @@ static void tell_of_others(struct source *source, bool at_end)
     char *names = wm_strings_join(&source->others.names, ", ");
     wm_fail(&problem, WM_OTHER_CONTEXT, "the samples of GPU %d also hold the work of %s",
             source->gpu, names);
-    wm_offer_command(&problem, "warpmeter stat ...", "counts only the program's own kernels");
+    if (source->others.share_turns)
+        wm_offer_fixes("mps", &problem);
+    else
+        wm_offer_command(&problem, "warpmeter stat ...", "counts only the program's own kernels");
     if (!source->others.share_turns)
         wm_offer_command(&problem, "warpmeter record --cupti FOLDER ...",
-                         "a traced program with CUPTI 13.2 or newer gets only its own samples");
+                         "a traced program with CUPTI 13.1 or newer gets only its own samples");
     add_finding(recorder, &problem);
     wm_problem_clear(&problem);
     free(names);

@@ -27,9 +27,12 @@ static void take_problems(struct wm_examination *examination, struct wm_check *c
         if (problem.reason == WM_COUNTERS_BUSY || problem.reason == WM_NO_PERMISSION) {
             wm_check_say(check, "%s could not get the counters of GPU %d", proof->command,
                          proof->device->ordinal);
-            wm_check_take(problem.reason == WM_COUNTERS_BUSY ? examination->holders
-                                                             : examination->permission,
-                          &problem);
+            struct wm_check *owner =
+                problem.reason == WM_COUNTERS_BUSY ? examination->holders : examination->permission;
+            /* stat and record meet the same obstacle at different calls. */
+            if (!owner->problem_count)
+                wm_check_take(owner, &problem);
+            wm_problem_clear(&problem);
             continue;
         }
         char *cause = problem.message;

@@ -7,7 +7,9 @@
 #include "base/data.h"
 #include "base/strings.h"
 #include "base/units.h"
+#include "doctor/child.h"
 #include "model/chip.h"
+#include "model/shell.h"
 #include "nvidia/explain.h"
 
 static bool applies(const struct wm_proof *proof, const struct wm_table *table, size_t row)
@@ -50,23 +52,38 @@ static struct wm_problem *add_problem(struct wm_proof *proof)
     return WM_APPEND(proof->problems, proof->problem_count);
 }
 
+/* A fix such as sudo ends in the run's own command line, which is no use without doctor. */
+static void repeat_doctor_instead(struct wm_alternative *fix)
+{
+    char *own = wm_own_command(), *path = wm_own_path(), *program = wm_shell_quote(path);
+    const char *start = fix->command ? strstr(fix->command, program) : NULL;
+    if (start) {
+        char *command = wm_format("%.*s%s", (int)(start - fix->command), fix->command, own);
+        free(fix->command);
+        fix->command = command;
+    }
+    free(program);
+    free(path);
+    free(own);
+}
+
 static void take_problem(struct wm_proof *proof, const json_t *object)
 {
     struct wm_problem *problem = add_problem(proof);
     wm_fail(problem, wm_reason_from_name(text_of(object, "reason")), "%s",
             text_of(object, "message"));
     wm_alternatives_from_json(problem, json_object_get(object, "alternatives"));
+    for (size_t i = 0; i < problem->alternative_count; i++)
+        repeat_doctor_instead(&problem->alternatives[i]);
 }
 
-/* The first two are worded afresh: the run's own words name its command line, and its sibling. */
+/* The first is worded afresh, since the run suspects its own sibling. */
 static bool was_kept_from_counters(struct wm_proof *proof, const json_t *report)
 {
     const json_t *findings = json_object_get(report, "findings");
     const json_t *forbidden = find_in(findings, "reason", "no_permission");
     if (find_in(findings, "reason", "counters_busy"))
         wm_explain_result("CUPTI_ERROR_HARDWARE_BUSY", add_problem(proof));
-    else if (forbidden && strstr(text_of(forbidden, "message"), "CUPTI_ERROR_INSUFFICIENT"))
-        wm_explain_result("CUPTI_ERROR_INSUFFICIENT_PRIVILEGES", add_problem(proof));
     else if (forbidden)
         take_problem(proof, forbidden);
     else if (find_in(json_object_get(report, "timelines"), "source", "gpm"))

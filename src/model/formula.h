@@ -8,6 +8,10 @@
 #define WM_MAX_FORMULA_BYTES 8192
 #define WM_MAX_FORMULA_DEPTH 32
 
+/* In a unit, it starts a factor by which the value was converted to a unit that has no name here.
+ */
+#define WM_CONVERSION "?"
+
 struct wm_formula;
 
 struct wm_formula *wm_formula_parse(const char *text, struct wm_problem *error);

@@ -6,6 +6,8 @@
 
 #include "model/unit.h"
 
+#define LEAST_CONVERSION 8.0
+
 /* Each function returns new text. `state` is the caller's. */
 struct folding {
     char *(*number)(const struct wm_step *step);
@@ -94,19 +96,27 @@ char *wm_formula_substitute(const struct wm_formula *formula, char *const *input
     return fold(formula, inputs, &(struct folding){number_text, negate_text, combine_text, NULL});
 }
 
+/* A small factor counts things, as in 2 * FMAs. A larger one converts, as in / 1e9, and is kept
+ * as a unit of its own, so that it can cancel. */
 static char *number_unit(const struct wm_step *step)
 {
-    (void)step;
-    return wm_strdup("");
+    bool converts = step->number >= LEAST_CONVERSION ||
+                    (step->number > 0 && step->number <= 1 / LEAST_CONVERSION);
+    return converts ? wm_format(WM_CONVERSION "%g", step->number) : wm_strdup("");
+}
+
+static bool is_plain_number(const char *unit)
+{
+    return !*unit || (wm_starts_with(unit, WM_CONVERSION) && !strpbrk(unit, "*/"));
 }
 
 static char *combine_units(enum wm_step_kind kind, const char *left, const char *right, void *state)
 {
     if (kind == WM_STEP_MULTIPLY || kind == WM_STEP_DIVIDE)
         return wm_unit_product(left, right, kind == WM_STEP_MULTIPLY ? 1 : -1);
-    if (*left && *right && strcmp(left, right) != 0)
+    if (!is_plain_number(left) && !is_plain_number(right) && strcmp(left, right) != 0)
         *(bool *)state = true;
-    return wm_strdup(*left ? left : right);
+    return wm_strdup(is_plain_number(left) ? right : left);
 }
 
 char *wm_formula_unit(const struct wm_formula *formula, char *const *inputs, bool *unlike)

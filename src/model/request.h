@@ -49,6 +49,8 @@ struct wm_metric {
     bool named;
     /* The formula stands in for a counter that the chip lacks, so its values are estimated. */
     bool proxy;
+    /* It was multiplied or divided by a number such as 1e9, so its unit is not known. */
+    bool converted;
     /* For a sum of which a recording has only some terms, the words that name the rest. Else NULL.
      */
     char *shortfall;

@@ -15,5 +15,7 @@ bool wm_explain_result(const char *result, struct wm_problem *problem);
 bool wm_result_has_reason(const char *result);
 /* Adds the causes and commands of data/fixes.tsv that hold for a topic on this machine. */
 void wm_offer_fixes(const char *topic, struct wm_problem *problem);
+/* This process's command line, by a path that sudo can find. */
+char *wm_own_command(void);
 
 #endif

@@ -14,8 +14,7 @@ enum {
     MOST_SUSPECTS = 4
 };
 
-/* This process's command line, by a path that sudo can find. */
-static char *own_command(void)
+char *wm_own_command(void)
 {
     struct wm_strings words = {0};
     char *program = realpath("/proc/self/exe", NULL), *word = NULL;
@@ -37,7 +36,7 @@ static char *own_command(void)
 static char *value_of(const char *blank, int pid)
 {
     if (wm_starts_with(blank, "{command}"))
-        return own_command();
+        return wm_own_command();
     if (wm_starts_with(blank, "{uid}"))
         return wm_format("%u", (unsigned)geteuid());
     if (wm_starts_with(blank, "{node}"))
@@ -75,15 +74,23 @@ static void offer(struct wm_problem *problem, const char *command, const char *n
     free(filled);
 }
 
+/* Gives whether one of them is known to be on this GPU. */
 static bool name_suspects(struct wm_problem *problem)
 {
     size_t count;
     struct wm_profiler *profilers = wm_find_profilers(&count);
     struct wm_strings names = {0};
+    bool is_here = false;
     for (size_t i = 0; i < count && i < MOST_SUSPECTS; i++) {
         wm_strings_take(&names, wm_format("%s%s (process %d)", i ? "" : "it may be ",
                                           profilers[i].name, profilers[i].pid));
-        offer(problem, profilers[i].command, profilers[i].note, profilers[i].pid);
+        bool is_unsure = profilers[i].may_be_elsewhere && strstr(profilers[i].command, "{pid}");
+        is_here |= !is_unsure;
+        if (is_unsure)
+            offer(problem, "ps -o user,args -p {pid}",
+                  "shows whose it is; it may be on another GPU", profilers[i].pid);
+        else
+            offer(problem, profilers[i].command, profilers[i].note, profilers[i].pid);
     }
     char *cause = wm_strings_join(&names, " or ");
     if (count)
@@ -91,7 +98,7 @@ static bool name_suspects(struct wm_problem *problem)
     free(cause);
     wm_strings_clear(&names);
     free(profilers);
-    return count > 0;
+    return is_here;
 }
 
 static bool holds(const char *when, const struct wm_strings *traits)

@@ -110,6 +110,22 @@ static void an_interruption_leaves_nothing_behind(void **state)
     assert_string_equal(run("ls -A stopped")->out, "");
 }
 
+static void no_process_on_another_gpu_is_to_be_killed(void **state)
+{
+    (void)state;
+    put("/proc/813/comm", "warpmeter\\n");
+    put("/proc/813/cmdline", "warpmeter\\0top\\0");
+    put("/proc/813/environ", "CUDA_VISIBLE_DEVICES=1\\0");
+    assert_string_equal(fixes_of(first_finding(doctor_finds("flock .fake-gpu-0", "counters_busy"))),
+                        "ps -o user,args -p 813\ndcgmi profile --pause");
+    static const char on_first[] = "CUDA_VISIBLE_DEVICES=0 flock .fake-gpu-0";
+    assert_string_equal(fixes_of(first_finding(doctor_finds(on_first, "counters_busy"))),
+                        "dcgmi profile --pause");
+    put("/proc/813/environ", "CUDA_VISIBLE_DEVICES=0\\0");
+    assert_string_equal(fixes_of(first_finding(doctor_finds(on_first, "counters_busy"))),
+                        "kill -INT 813");
+}
+
 int main(void)
 {
 #define TEST(name) cmocka_unit_test_setup(name, use_empty_machine)
@@ -121,6 +137,7 @@ int main(void)
         TEST(the_holder_of_the_counters_is_named),
         TEST(a_refusal_that_was_not_foreseen_is_explained),
         TEST(an_interruption_leaves_nothing_behind),
+        TEST(no_process_on_another_gpu_is_to_be_killed),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

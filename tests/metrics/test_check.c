@@ -179,6 +179,61 @@ static void list_hides_what_check_refuses(void **state)
     assert_contains(run("warpmeter list --chip gh100 --all lts__average_t_sector")->out, "refused");
 }
 
+static void an_unknown_flag_leaves_the_program_whole(void **state)
+{
+    (void)state;
+    static const char *const lines[][2] = {
+        {"--lockstep-kernel-launch python train.py", "python train.py"},
+        {"--novel python -m train", "python -m train"},
+        {"--novel ./app 3", "./app 3"},
+        {"--novel app input", "app input"},
+        {"--novel deepspeed train.py", "deepspeed train.py"},
+        {"--novel 3 app", "app"},
+        {"--novel fast ./app", "./app"},
+        {"--novel fast --csv app", "app"},
+        {"--replay-mode application app", "app"},
+    };
+    for (size_t i = 0; i < WM_COUNT_OF(lines); i++) {
+        const struct outcome *outcome =
+            run("warpmeter check --chip gp104 --json -- ncu --metrics ipc %s", lines[i][0]);
+        assert_string_equal(text_at(outcome->json, "corrected_command") +
+                                strlen("nvprof --metrics ipc ") +
+                                (strstr(lines[i][0], "--csv") ? strlen("--csv ") : 0),
+                            lines[i][1]);
+    }
+}
+
+static void nsys_is_told_where_memory_traffic_is(void **state)
+{
+    (void)state;
+    const struct outcome *outcome =
+        check("--chip orin-nano --json -- nsys profile --gpu-metrics-set=ga10b-gfxt ./app", 3);
+    assert_string_equal(text_at(metric_at(outcome, 1), "reason"), "soc_counter");
+    assert_commands(outcome, "nsys profile --gpu-metrics-set=ga10b-gfxt --soc-metrics=true ./app",
+                    "warpmeter record -m @timeline -- ./app");
+    check("--chip orin -- sudo nsys profile --gpu-metrics-devices all --soc-metrics true ./app", 0);
+    outcome = check("--chip h100 --json -- nsys profile -o out --gpu-metrics-devices=0 "
+                    "--gpu-metrics-set ga10x --soc-metrics=true app",
+                    3);
+    assert_commands(outcome, "nsys profile -o out --gpu-metrics-devices=0 app",
+                    "warpmeter record -m @timeline -- app");
+    assert_lacks(check("--chip gm206 -- nsys profile --gpu-metrics-devices=0 app", 3)->out,
+                 "warpmeter");
+}
+
+static void list_understands_peoples_words(void **state)
+{
+    (void)state;
+    static const char *const searches[][2] = {
+        {"h100 memory bandwidth", "\ndram_bandwidth "},
+        {"orin unified memory throughput", "\ndram_bandwidth "},
+        {"h100 spill", "mem_local_op_st"},
+        {"a100 tensor core utilization", "\ntensor_active "},
+    };
+    for (size_t i = 0; i < WM_COUNT_OF(searches); i++)
+        assert_contains(run("warpmeter list --chip %s", searches[i][0])->out, searches[i][1]);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -193,6 +248,9 @@ int main(void)
         cmocka_unit_test(nvprof_is_judged_by_the_chip),
         cmocka_unit_test(list_searches_by_words),
         cmocka_unit_test(list_hides_what_check_refuses),
+        cmocka_unit_test(an_unknown_flag_leaves_the_program_whole),
+        cmocka_unit_test(nsys_is_told_where_memory_traffic_is),
+        cmocka_unit_test(list_understands_peoples_words),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

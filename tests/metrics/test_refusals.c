@@ -1,6 +1,8 @@
 /* Reasons, and the alternatives that come with them. */
 #include "metrics/fixture.h"
 
+#include "base/data.h"
+
 #define ELAPSED ".avg.pct_of_peak_sustained_elapsed"
 
 struct refusal {
@@ -151,6 +153,45 @@ static void old_chips_are_answered_from_the_table(void **state)
     wm_problem_clear(&error);
 }
 
+static void a_pattern_gets_the_names_that_match(void **state)
+{
+    (void)state;
+    ASSERT_REFUSALS("gh100", WM_MODE_KERNEL,
+                    {"dram__bytes_r*", WM_BAD_EXPRESSION, "dram__bytes_read.sum"},
+                    {"dram__bytes_*.avg", WM_BAD_EXPRESSION, "dram__bytes_read.avg"},
+                    {"flops_*", WM_BAD_EXPRESSION, "flops_fp16"},
+                    {"mcc__dram_throughput_*", WM_NOT_ON_CHIP, "dram_active"});
+    ASSERT_REFUSALS("ga10b", WM_MODE_SAMPLE,
+                    {"mcc__dram_throughput_*", WM_SOC_COUNTER, "dram_read_bytes"},
+                    {"gpu_read_bytes", WM_NOT_ON_CHIP, "dram_bandwidth"});
+    assert_contains(run("warpmeter check --chip orin --mode sample -m gpu_read_bytes")->out,
+                    "--soc-metrics");
+}
+
+static void dcgms_fields_are_names(void **state)
+{
+    (void)state;
+    const struct wm_table *fields = wm_data(WM_DATA_DCGM_FIELDS);
+    for (size_t row = 0; row < fields->rows; row++) {
+        char *list =
+            wm_format("%s,%s,%s", wm_table_cell(fields, row, "name"),
+                      wm_table_cell(fields, row, "field"), wm_table_cell(fields, row, "short"));
+        const struct wm_metric *same = resolve_list("ga100", WM_MODE_KERNEL, list)->metrics;
+        assert_null(same->problem.message);
+        assert_string_equal(same[1].formula, same->formula);
+        assert_string_equal(same[2].formula, same->formula);
+        free(list);
+    }
+    assert_true(has_note(resolve_one("ga100", WM_MODE_SAMPLE, "smact"), "in percent"));
+    assert_string_equal(resolve_one("gb100", WM_MODE_SAMPLE, "nvlink_read_bandwidth")->formula,
+                        "nvlrx__bytes.sum.per_second");
+    ASSERT_REFUSALS(
+        "ad102", WM_MODE_SAMPLE, {"1002", WM_UNKNOWN_METRIC, "sm_active"},
+        {"NVLRX", WM_NOT_ON_CHIP, "pcie_read_bandwidth"},
+        {"DCGM_FI_DEV_GPU_UTIL", WM_UNKNOWN_METRIC, "gpu_active"},
+        {"DCGM_FI_PROF_TENSOR_ACTIVE", WM_UNKNOWN_METRIC, "DCGM_FI_PROF_PIPE_TENSOR_ACTIVE"});
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -162,6 +203,8 @@ int main(void)
         cmocka_unit_test(metrics_that_exclude_each_other_keep_their_order),
         cmocka_unit_test(retired_names_say_who_had_them),
         cmocka_unit_test(old_chips_are_answered_from_the_table),
+        cmocka_unit_test(a_pattern_gets_the_names_that_match),
+        cmocka_unit_test(dcgms_fields_are_names),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

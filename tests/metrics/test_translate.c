@@ -45,7 +45,12 @@ static void units_are_carried_through(void **state)
         {"dram_bandwidth*duration", "B"},
         {"1/duration/duration", "1/s^2"},
         {"dram_read_bytes/dram_write_bytes", ""},
-        {"2*dram_read_bytes+1", "B"},
+        {"2*dram_read_bytes+1000", "B"},
+        {"dram_bandwidth/1e9", ""},
+        {"1e-6*dram_read_bytes/duration", ""},
+        {"dram_read_bytes/1024/1024", ""},
+        {"duration*1000", ""},
+        {"(flops_fp32/1e9)/(dram_read_bytes/1e9)", "FLOP/B"},
         {"sm__warps_active.avg/sm__cycles_active.avg", "warp"},
         {"dram_read_bytes+duration", ""},
     };
@@ -53,6 +58,13 @@ static void units_are_carried_through(void **state)
     for (size_t i = 0; i < WM_COUNT_OF(cases); i++)
         assert_string_equal(resolve_in(catalog, cases[i][0])->metrics->unit, cases[i][1]);
     assert_true(has_note(on("gh100", "dram_read_bytes+duration"), "units differ"));
+    assert_string_equal(
+        resolve_list("gh100", WM_MODE_KERNEL, "gb=dram_bytes/1e9,gb/duration")->metrics[1].unit,
+        "");
+    assert_true(has_note(on("tu102", "4*smsp__inst_executed.sum"), "whole GPU"));
+    assert_true(has_note(on("tu102", "smsp__inst_executed.sum*4/duration"), "whole GPU"));
+    assert_false(has_note(on("tu102", "4*smsp__inst_executed.avg"), "whole GPU"));
+    assert_false(has_note(on("tu102", "64*smsp__inst_executed.sum*40"), "whole GPU"));
 }
 
 static void counters_say_how_to_scale_and_combine(void **state)
@@ -187,6 +199,32 @@ static void chips_go_by_many_names(void **state)
         assert_false(wm_chip_find(unknown[i], &chip));
 }
 
+static void a_sibling_is_as_its_eldest_and_old_chips_get_nvprof(void **state)
+{
+    (void)state;
+    struct wm_chip chip;
+    assert_true(wm_chip_find("gb20c", &chip) && wm_chip_matches(&chip, "GB20B") &&
+                wm_chip_has(&chip, "soc"));
+    static const char *const products[][2] = {
+        {"NVIDIA RTX PRO 500 Blackwell Generation Laptop GPU", "GB207"},
+        {"RTX PRO 5000 Blackwell", "GB202"},
+        {"RTX 6000D", "GB202"},
+        {"NVIDIA RTX 2000E Ada Generation", "AD107"},
+        {"RTX A4000H", "GA104"},
+        {"NVIDIA T550 Laptop GPU", "TU117"},
+        {"T400E", "TU117"},
+        {"A10M", "GA102"},
+        {"AX800", "GA100"}};
+    for (size_t i = 0; i < WM_COUNT_OF(products); i++) {
+        assert_true(wm_chip_find(products[i][0], &chip));
+        assert_string_equal(chip.name, products[i][1]);
+    }
+    struct wm_catalog *catalog = wm_catalog_of_counters("GM206", WM_MODE_KERNEL, NULL, 0);
+    assert_string_equal(first_alternative(resolve_in(catalog, "flops_fp32")->metrics),
+                        "nvprof --metrics flop_count_sp PROGRAM");
+    wm_catalog_close(catalog);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -200,6 +238,7 @@ int main(void)
         cmocka_unit_test(recordings_resolve_without_cupti),
         cmocka_unit_test(what_was_not_stored_gets_a_command),
         cmocka_unit_test(chips_go_by_many_names),
+        cmocka_unit_test(a_sibling_is_as_its_eldest_and_old_chips_get_nvprof),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
