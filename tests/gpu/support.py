@@ -77,6 +77,12 @@ class GpuTest(unittest.TestCase):
         self.assertEqual(value["state"], state, value)
         return value["value"]
 
+    def duration(self, name):
+        """A short kernel's is estimated where it is counted."""
+        value = self.kernel(name)["metrics"]["duration"]
+        self.assertIn(value["state"], ("measured", "estimated"), value)
+        return value["value"]
+
     def assert_near(self, value, truth, share):
         self.assertAlmostEqual(value, truth, delta=share * truth)
 

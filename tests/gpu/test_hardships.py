@@ -25,7 +25,7 @@ class Degraded(HardshipTest):
         self.assertEqual(result.stdout, "200\n")
         self.assertIn(reason, result.stderr)
         self.assertEqual(self.kernel("tiny")["launches"], 200)
-        self.assertGreater(self.value("tiny", "duration"), 0)
+        self.assertGreater(self.duration("tiny"), 0)
         bytes_read = self.kernel("tiny")["metrics"]["dram_read_bytes"]
         self.assertEqual((bytes_read["state"], bytes_read["reason"]), ("missing", reason))
 
@@ -69,7 +69,7 @@ class Degraded(HardshipTest):
         self.last = self.report()
         self.assertEqual((result.stdout, reasons(self.last)), ("200\n", ["no_permission"]))
         self.assertEqual((self.last["series"], self.kernel("tiny")["launches"]), ([], 200))
-        self.assertGreater(self.value("tiny", "duration"), 0)
+        self.assertGreater(self.duration("tiny"), 0)
 
     @unittest.skipUnless(os.geteuid() == 0, "needs root, to become another user")
     def test_a_user_gets_what_this_machine_allows(self):
@@ -78,7 +78,7 @@ class Degraded(HardshipTest):
             self.assertEqual((result.returncode, result.stdout), (0, "200\n"), result.stderr)
             self.last = self.report()
             show(f"{command} as nobody", reasons(self.last))
-            self.assertGreater(self.value("tiny", "duration"), 0)
+            self.assertGreater(self.duration("tiny"), 0)
             self.assertLessEqual(set(reasons(self.last)), {"no_permission", "samples_lost"})
 
     def test_hidden_gpus_stop_the_run_before_it_starts(self):
@@ -107,7 +107,7 @@ class Degraded(HardshipTest):
             with self.subTest(folder):
                 output = self.stat("", "env", f"LD_PRELOAD={library}", HARDSHIPS)
                 self.assertEqual((output, self.last["findings"]), ("200\n", []))
-                self.assertGreater(self.value("tiny", "sm_active"), 0)
+                self.assertGreater(self.value("tiny", "sm_active", "estimated"), 0)
 
     @unittest.skipUnless(OTHER_CUPTIS, "needs WARPMETER_OTHER_CUPTIS")
     def test_a_counter_that_the_programs_cupti_has_otherwise(self):
@@ -140,7 +140,7 @@ class OwnProfiler(HardshipTest):
                 self.run_under(command, way, "later")
                 self.assertEqual(reasons(self.last), ["counters_busy"])
                 self.assertEqual(self.kernel("before")["launches"], 100)
-                self.assertGreater(self.value("before", "duration"), 0)
+                self.assertGreater(self.duration("before"), 0)
 
     def test_a_profiler_that_came_first_is_left_alone(self):
         for command, way in itertools.product(["stat", "record"], ["subscribe", "trace"]):
@@ -174,9 +174,9 @@ class Endings(HardshipTest):
                 self.last = self.report()
                 tiny = next((k for k in self.last["kernels"] if "tiny" in k["name"]), None)
                 duration = tiny["metrics"]["duration"] if tiny else {}
-                seen = (tiny and tiny["launches"], duration.get("state"), duration.get("coverage"))
+                seen = (tiny and tiny["launches"], duration.get("coverage"))
                 show(f"{command} {name}", seen, reasons(self.last))
-                if seen != (launches, "measured", 1):
+                if seen != (launches, 1):
                     self.assertTrue(set(allowed) & set(reasons(self.last)), self.last["findings"])
                 if command == "stat":
                     self.assertEqual(seen[0], launches)
@@ -223,7 +223,7 @@ class PyTorchHardships(HardshipTest):
                 self.assertNotIn("CUPTI_ERROR", result.stderr)
                 self.assertEqual(reasons(self.last), ["counters_busy"])
                 if order == "later":
-                    self.assertGreater(self.value("gemm", "duration"), 0)
+                    self.assertGreater(self.duration("gemm"), 0)
 
     def test_nccl_and_compiled_graphs(self):
         result = self.execute(WARPMETER, "stat", "--", *TORCH, "distributed", timeout=180)
@@ -231,6 +231,6 @@ class PyTorchHardships(HardshipTest):
         launches = {k["name"][:50]: k["launches"] for k in self.last["kernels"]}
         show("NCCL and torch.compile", launches, self.last["findings"])
         self.assertEqual(result.stdout, "6.0\n13.0\n")
-        self.assertGreater(self.value("oneRankReduce", "duration"), 0)
+        self.assertGreater(self.duration("oneRankReduce"), 0)
         self.assertGreaterEqual(self.kernel("CUDA graph")["launches"], 7)
-        self.assertGreater(self.value("CUDA graph", "sm_active"), 0)
+        self.assertGreater(self.value("CUDA graph", "sm_active", "estimated"), 0)

@@ -62,7 +62,7 @@ class KnownAnswers(GpuTest):
 
     def test_every_n_scales_to_the_true_total(self):
         self.stat("--every 4 --batch 20", WORKLOADS, "known", 50)
-        self.assertGreater(self.value("known_copy", "duration"), 0)
+        self.assertGreater(self.duration("known_copy"), 0)
         self.assert_near(self.value("known_copy", "dram_read_bytes", "estimated"), 50 * GIB, 0.001)
 
     def test_nvprof_names_and_expressions(self):

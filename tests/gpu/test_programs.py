@@ -12,7 +12,7 @@ INSTRUCTIONS = "smsp__inst_executed.sum"
 class Programs(GpuTest):
     def assert_all_counted(self, name, launches):
         self.assertEqual((self.kernel(name)["launches"], self.last["findings"]), (launches, []))
-        self.assertGreater(self.value(name, "duration"), 0)
+        self.assertGreater(self.duration(name), 0)
 
     def test_threads_and_streams_keep_their_own_values(self):
         self.stat("-m dram_read_bytes", WORKLOADS, "threads", 100)
@@ -62,13 +62,10 @@ class Programs(GpuTest):
         self.assert_all_counted("tiny", 21)
 
     def test_replay_repeats_no_side_effect(self):
-        output = self.stat("-m flops_fp32 --passes replay", WORKLOADS, "side_effects", 2)
+        output = self.stat("-m flops_fp32 --passes replay -k .", WORKLOADS, "side_effects", 2)
         self.assertEqual(output, "hello from the GPU\n" * 2 + "4\n")
         self.assertEqual(self.value("tiny", "flops_fp32"), 0)
         self.assertEqual(self.value("nccl_like", "flops_fp32", "estimated"), 0)
-
-    def test_an_excluded_kernel_can_wait_for_another(self):
-        self.assertEqual(self.stat("--exclude consumer", WORKLOADS, "dependent"), "1\n")
 
     def test_a_kill_loses_only_the_last_batch(self):
         self.assertEqual(

@@ -98,6 +98,19 @@ __global__ void consumer(volatile int *flag, int *saw)
     *saw = *flag;
 }
 
+__global__ void nccl_receive(volatile int *flag, int *received)
+{
+    for (long long start = clock64(); !*flag && clock64() - start < 4'000'000'000;)
+        ;
+    *received += *flag;
+    *flag = 0;
+}
+
+__global__ void nccl_send(volatile int *flag)
+{
+    *flag = 1;
+}
+
 __global__ void producer(volatile int *flag)
 {
     *flag = 1;
@@ -279,6 +292,30 @@ static void dependent(long)
     print_count(cells + 1);
 }
 
+static void exchange(long times)
+{
+    int *cells = zeroed<int>(16);
+    // Loading a kernel waits for the running ones.
+    nccl_send<<<1, 1>>>(cells + 2);
+    CHECK(cudaDeviceSynchronize());
+    cudaStream_t first = new_stream(), second = new_stream();
+    for (long i = 0; i < times; i++) {
+        launch_tiny(cells + 3, 1, first);
+        nccl_receive<<<1, 1, 0, first>>>(cells, cells + 1);
+        nccl_send<<<1, 1, 0, second>>>(cells);
+    }
+    print_count(cells + 1);
+}
+
+static void shared_memory(long times)
+{
+    int *count = zeroed<int>(4);
+    cudaIpcMemHandle_t handle;
+    CHECK(cudaIpcGetMemHandle(&handle, count));
+    launch_tiny(count, times);
+    print_count(count);
+}
+
 static void children(long times)
 {
     for (int i = 0; i < 3; i++)
@@ -394,12 +431,13 @@ int main(int argc, char **argv)
 #name, name                                                                                \
     }
     const std::map<std::string, void (*)(long)> workloads = {
-        WORKLOAD(timed),        WORKLOAD(plain),     WORKLOAD(known),
-        WORKLOAD(threads),      WORKLOAD(graphs),    WORKLOAD(launch_calls),
-        WORKLOAD(side_effects), WORKLOAD(dependent), WORKLOAD(children),
-        WORKLOAD(contexts),     WORKLOAD(crash),     WORKLOAD(illegal_address),
-        WORKLOAD(bursts),       WORKLOAD(spins),     WORKLOAD(hog),
-        WORKLOAD(ranges),       WORKLOAD(timed_mix), WORKLOAD(graph_of_flops)};
+        WORKLOAD(timed),        WORKLOAD(plain),        WORKLOAD(known),
+        WORKLOAD(threads),      WORKLOAD(graphs),       WORKLOAD(launch_calls),
+        WORKLOAD(side_effects), WORKLOAD(dependent),    WORKLOAD(children),
+        WORKLOAD(contexts),     WORKLOAD(crash),        WORKLOAD(illegal_address),
+        WORKLOAD(bursts),       WORKLOAD(spins),        WORKLOAD(hog),
+        WORKLOAD(ranges),       WORKLOAD(timed_mix),    WORKLOAD(graph_of_flops),
+        WORKLOAD(exchange),     WORKLOAD(shared_memory)};
     auto workload = workloads.find(argc > 1 ? argv[1] : "");
     if (workload == workloads.end())
         return 2;
