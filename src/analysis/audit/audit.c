@@ -35,13 +35,14 @@ static bool apply_rule(struct wm_audit *audit, struct wm_rule *rule, struct wm_p
     return true;
 }
 
-struct wm_audit *wm_audit_open(const struct wm_recording *recording, struct wm_problem *error)
+struct wm_audit *wm_audit_open(const struct wm_recording *recording, double dram_roof,
+                               struct wm_problem *error)
 {
     struct wm_audit *audit = wm_alloc(1, sizeof(*audit));
     audit->recording = recording;
     wm_rules_load(&audit->rules, wm_recording_info(recording, "chip"));
     audit->doubts = wm_alloc(recording->timeline_count, sizeof(*audit->doubts));
-    bool read = wm_impossibles_find(&audit->impossibles, recording, error);
+    bool read = wm_impossibles_find(&audit->impossibles, recording, dram_roof, error);
     for (size_t i = 0; read && i < audit->rules.count; i++)
         read = apply_rule(audit, &audit->rules.items[i], error);
     for (size_t i = 0; read && i < recording->timeline_count; i++)

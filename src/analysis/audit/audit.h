@@ -6,8 +6,10 @@
 
 struct wm_audit;
 
-/* The recording must outlast it, and the problems that it gives last as long as it does. */
-struct wm_audit *wm_audit_open(const struct wm_recording *recording, struct wm_problem *error);
+/* The recording must outlast it, and the problems that it gives last as long as it does.
+ * dram_roof is in bytes per second, or NaN. */
+struct wm_audit *wm_audit_open(const struct wm_recording *recording, double dram_roof,
+                               struct wm_problem *error);
 void wm_audit_close(struct wm_audit *audit);
 
 /* Why a timeline's counter is suspect, or NULL. */

@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 
-#include "analysis/report/roofs.h"
 #include "model/accumulator.h"
 
 static const struct wm_problem *check(struct wm_impossibles *found, struct wm_limit *limit,
@@ -28,14 +27,13 @@ static void check_launch(void *argument, const struct wm_launch *launch, const d
 }
 
 bool wm_impossibles_find(struct wm_impossibles *found, const struct wm_recording *recording,
-                         struct wm_problem *error)
+                         double dram_roof, struct wm_problem *error)
 {
     *found = (struct wm_impossibles){.recording = recording,
                                      .broken = wm_alloc(recording->kernel_count, sizeof(bool *))};
     /* Other tools may take the bytes in one pass and the time in another. */
     bool is_foreign = wm_recording_info(recording, "format");
-    wm_limits_bind(&found->limits, &recording->request,
-                   is_foreign ? wm_roofs_of(recording).dram_bandwidth : NAN);
+    wm_limits_bind(&found->limits, &recording->request, is_foreign ? dram_roof : NAN);
     /* Our own traces can be long and have only times, where a wrong one shows in the total. */
     bool is_own_trace =
         !is_foreign && recording->request.counter_count == 1 && recording->timeline_count;

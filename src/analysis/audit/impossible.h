@@ -14,7 +14,7 @@ struct wm_impossibles {
 
 /* The caller clears it either way. */
 bool wm_impossibles_find(struct wm_impossibles *found, const struct wm_recording *recording,
-                         struct wm_problem *error);
+                         double dram_roof, struct wm_problem *error);
 void wm_impossibles_clear(struct wm_impossibles *found);
 /* As wm_audit_limits. */
 void wm_impossibles_mark(struct wm_impossibles *found, int64_t kernel, uint64_t launches,

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "analysis/report/roofs.h"
 #include "base/units.h"
 
 static void bind_columns(struct wm_report *report)
@@ -170,7 +171,7 @@ bool wm_report_open(struct wm_report *report, const struct wm_recording *recordi
     parts->marks = wm_marks_open(report->request, wm_recording_info(recording, "neighbours"));
     wm_launches_open(&parts->launches, recording, report->request, options->only_ranges,
                      options->except_ranges);
-    if (!(parts->audit = wm_audit_open(recording, error)) ||
+    if (!(parts->audit = wm_audit_open(recording, wm_roofs_of(recording).dram_bandwidth, error)) ||
         !wm_report_open_tracks(report, error) || !share_samples(report, error) ||
         !wm_totals_compute(&report->totals, &parts->launches, error) ||
         !wm_ranks_compute(&report->ranks, &parts->launches, &report->totals, error)) {
