@@ -93,7 +93,7 @@ class TestGitUrl(PipTest):
     def test_it_names_all_that_the_system_lacks(self):
         hide = ["ROOT_PATH=/nonexistent", "ROOT_PATH_MODE_LIBRARY=ONLY"]
         options = [f"--config-settings=cmake.define.CMAKE_FIND_{each}" for each in hide]
-        result = self.pip_install(self.url, *options)
+        result = self.pip_install("--force-reinstall", self.url, *options)
         self.assertNotEqual(result.returncode, 0)
         self.assertRegex(
             result.stderr, "apt-get install libsqlite3-dev .*libzstd-dev .*libncurses-dev"
