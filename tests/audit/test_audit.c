@@ -93,7 +93,7 @@ static void open_audit(void)
 {
     assert_true(wm_writer_close(writer, &error));
     assert_non_null(recording = wm_recording_open("audited.db", &error));
-    assert_non_null(audit = wm_audit_open(recording, &error));
+    assert_non_null(audit = wm_audit_open(recording, NAN, &error));
 }
 
 /* For each counter of the first timeline, ! if it is suspect and . if not. */

@@ -86,7 +86,7 @@ static void the_file_holds_values_and_the_reasons_for_the_rest(void **state)
     const char *text = run("sed 's/,uuid=\"GPU-[0-9a-f-]*\"//' live.prom")->out;
     assert_contains(text, "\nwarpmeter_dram_bandwidth_bytes_per_second{gpu=\"1\","
                           "device=\"a \\\"b\\\" \\\\c 1\"} 2000000000\n");
-    assert_contains(text, "metric=\"kiloBytes_total\",unit=\"B/s\"} 1000000\n");
+    assert_contains(text, "metric=\"kiloBytes_total\",unit=\"/s\"} 1000000\n");
     assert_int_equal(count_in(text, "dram_nonsense"), 2);
     assert_contains(text, "\"dram_nonsense\",state=\"missing\",reason=\"unknown_metric\"} 1\n");
 
