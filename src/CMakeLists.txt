@@ -29,6 +29,8 @@ file(CONFIGURE OUTPUT tables/data_tables.h CONTENT "#define WM_DATA_TABLES(X)${t
 target_include_directories(wm_base SYSTEM PUBLIC ${CMAKE_CURRENT_BINARY_DIR}/tables)
 
 wm_layer(model wm_base)
+wm_find_dependency(cxsparse suitesparse/cs.h cxsparse libsuitesparse-dev)
+wm_layer(attribute wm_model dep::cxsparse)
 wm_layer(store wm_model dep::sqlite dep::zstd)
 wm_embed(wm_store wm_schema ${CMAKE_CURRENT_SOURCE_DIR}/store/schema.sql)
 
@@ -43,7 +45,7 @@ wm_layer(advice wm_catalog)
 wm_layer(platform wm_catalog wm_store)
 wm_layer(import wm_platform dep::csv dep::zlib dep::yajl)
 wm_add_protobuf(wm_import import/ncu_rep ncu)
-wm_layer(analysis wm_import)
+wm_layer(analysis wm_attribute wm_import)
 # The part of the output layer that the library has too.
 file(GLOB sources CONFIGURE_DEPENDS output/common/*.c output/json/*.c output/text/*.c)
 add_library(wm_forms STATIC EXCLUDE_FROM_ALL ${sources})

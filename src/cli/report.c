@@ -19,6 +19,7 @@
 static const struct wm_option options[] = {
     {"metrics", 'm', WM_OPTION_LIST, AT(metrics), "LIST",
      "show these instead, from the stored counters"},
+    {"by", 0, WM_OPTION_TEXT, AT(by), "WHAT", WM_BY_HELP},
     {"all", 0, WM_OPTION_FLAG, AT(all_metrics), NULL, "show every metric of a large imported file"},
     {"json", 0, WM_OPTION_FLAG, AT(json), NULL, "write JSON"},
     {"csv", 0, WM_OPTION_FLAG, AT(csv), NULL, "write CSV, one line for each value"},
@@ -92,6 +93,7 @@ static int print_files(FILE *out, const struct wm_strings *paths,
     regex_t *only = wm_pattern_compile(settings->ranges, &error);
     regex_t *except = wm_pattern_compile(settings->excluded_ranges, &error);
     struct wm_report_options wanted = {.metrics = &settings->metrics,
+                                       .by = wm_by_named(settings->by),
                                        .per_launch = settings->per_launch,
                                        .all_metrics = settings->all_metrics,
                                        .samples = settings->samples,
@@ -138,6 +140,13 @@ int wm_print_report(FILE *out, const char *path, const struct wm_report_settings
     return status;
 }
 
+int wm_check_by(const struct wm_command *command, const char *by)
+{
+    return wm_by_named(by) == WM_BY_COUNT
+               ? wm_usage_error(command, "--by takes kernel, shape or range, not '%s'", by)
+               : 0;
+}
+
 static int check_and_print(const struct wm_report_settings *settings, char **files)
 {
     const struct wm_command *command = &wm_report_command;
@@ -147,6 +156,8 @@ static int check_and_print(const struct wm_report_settings *settings, char **fil
     const char *written = settings->html ? settings->html : settings->perfetto;
     if (settings->json + settings->csv + !!settings->html + !!settings->perfetto > 1)
         return wm_usage_error(command, "choose one of --json, --csv, --html and --perfetto");
+    if (wm_check_by(command, settings->by))
+        return WM_EXIT_USAGE;
     if (origin_of(settings) == WM_ORIGIN_COUNT)
         return wm_usage_error(command, "--origin takes kernel, first-sample or raw, not '%s'",
                               settings->origin);

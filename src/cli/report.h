@@ -8,6 +8,7 @@
 
 struct wm_report_settings {
     struct wm_strings metrics;
+    const char *by;
     bool all_metrics;
     bool json;
     bool csv;
@@ -23,7 +24,12 @@ struct wm_report_settings {
     bool strict;
 };
 
+#define WM_BY_HELP "a row for each kernel, shape or range"
+
 extern const struct wm_command wm_report_command;
+
+/* Gives 0, or the exit status for a --by that is none. */
+int wm_check_by(const struct wm_command *command, const char *by);
 
 /* Prints a recording, and returns the exit status. */
 int wm_print_report(FILE *out, const char *path, const struct wm_report_settings *settings);

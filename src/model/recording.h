@@ -46,6 +46,8 @@ struct wm_launch {
     /* From another tool's summary: it stands for this many launches, and its values are their
      * average. 0 for an ordinary launch. */
     uint32_t repeats;
+    /* It is not among those that were asked for, and is kept since its work is in the samples. */
+    bool left_out;
 };
 
 struct wm_context {

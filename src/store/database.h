@@ -7,6 +7,9 @@
 #include "store/reader.h"
 #include "store/writer.h"
 
+/* The method of a launch that is left out. */
+#define WM_LEFT_OUT "left_out"
+
 enum {
     WM_BLOCK_SAMPLES = 4096
 };

@@ -52,6 +52,7 @@ static bool read_launch(const struct wm_recording *recording, sqlite3_stmt *row,
     for (enum wm_method method = WM_METHOD_KERNEL; name && method <= WM_METHOD_REPLAY; method++)
         if (strcmp(name, wm_method_name(method)) == 0)
             launch->method = method;
+    launch->left_out = name && strcmp(name, WM_LEFT_OUT) == 0;
     read_values(row, values, recording->request.counter_count);
     return (uint64_t)launch->kernel - 1 < recording->kernel_count &&
            (uint64_t)launch->context - 1 < recording->context_count &&
@@ -59,10 +60,17 @@ static bool read_launch(const struct wm_recording *recording, sqlite3_stmt *row,
            (uint64_t)launch->range <= recording->range_count;
 }
 
-bool wm_recording_visit(const struct wm_recording *recording, bool in_order,
+bool wm_recording_visit(const struct wm_recording *recording, enum wm_order order,
                         wm_launch_visitor *visit, void *argument, struct wm_problem *error)
 {
     bool is_old = recording->version < 2;
+    const char *keys = "id";
+    if (order == WM_BY_GPU_AND_START && !is_old && recording->context_count > 1)
+        keys = "(SELECT coalesce(gpu, 0) FROM contexts WHERE contexts.id = context), start_ns, id";
+    else if (order >= WM_BY_START && !is_old)
+        keys = "start_ns, id";
+    else if (order != WM_AS_STORED && (recording->context_count > 1 || recording->timeline_count))
+        keys = "time_ns, id";
     char *sql = wm_format(
         "SELECT id, kernel, context, time_ns, grid_x, grid_y, grid_z, block_x, block_y, block_z, "
         "shared_bytes, method, finding, %s, launch_counters.* FROM launches LEFT JOIN "
@@ -70,8 +78,7 @@ bool wm_recording_visit(const struct wm_recording *recording, bool in_order,
         is_old ? "0, 0, 0, 0, 0, NULL"
                : "start_ns, end_ns, stream, range, repeats, (SELECT data FROM packed_counters AS "
                  "packed WHERE packed.launch = launches.id)",
-        in_order && (recording->context_count > 1 || recording->timeline_count) ? "time_ns, id"
-                                                                                : "id");
+        keys);
     sqlite3_stmt *row = wm_statement(recording->db, sql);
     int result = SQLITE_ERROR;
     free(sql);

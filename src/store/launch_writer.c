@@ -79,7 +79,8 @@ int64_t wm_writer_add_launch(struct wm_writer *writer, const struct wm_launch *l
     bind_kernel_and_shape(insert, launch);
     sqlite3_bind_int64(insert, 9, launch->context);
     sqlite3_bind_int64(insert, 10, launch->time_ns);
-    sqlite3_bind_text(insert, 11, wm_method_name(launch->method), -1, SQLITE_STATIC);
+    sqlite3_bind_text(insert, 11, launch->left_out ? WM_LEFT_OUT : wm_method_name(launch->method),
+                      -1, SQLITE_STATIC);
     sqlite3_bind_int64(insert, 12, launch->finding);
     const int64_t traced[] = {launch->start_ns, launch->end_ns, launch->stream};
     for (int i = 0; i < 3; i++)

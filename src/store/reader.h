@@ -41,8 +41,14 @@ const char *wm_recording_info(const struct wm_recording *recording, const char *
 /* values has one for each counter, or NaN. The launch's ids are valid. */
 typedef void wm_launch_visitor(void *argument, const struct wm_launch *launch,
                                const double *values);
-/* Each context's launches always come in order. in_order also sorts those of different ones. */
-bool wm_recording_visit(const struct wm_recording *recording, bool in_order,
+enum wm_order {
+    WM_AS_STORED,
+    WM_BY_LAUNCH_CALL,
+    WM_BY_START,
+    WM_BY_GPU_AND_START,
+};
+
+bool wm_recording_visit(const struct wm_recording *recording, enum wm_order order,
                         wm_launch_visitor *visit, void *argument, struct wm_problem *error);
 
 typedef void wm_span_visitor(void *argument, const struct wm_span *span);
@@ -57,6 +63,18 @@ struct wm_sample_block {
     /* Counter c of sample i is values[c * count + i], or NaN. */
     const double *values;
 };
+
+/* Starts with its first two members set. The caller frees the bytes. */
+struct wm_block_cursor {
+    const struct wm_recording *recording;
+    int64_t timeline;
+    struct wm_sample_block block;
+    int64_t last_start_ns;
+    void *bytes;
+};
+
+/* Moves to the next block. False at the end, and on an error. */
+bool wm_block_cursor_next(struct wm_block_cursor *cursor, struct wm_problem *error);
 
 typedef void wm_block_visitor(void *argument, const struct wm_sample_block *block);
 bool wm_recording_visit_samples(const struct wm_recording *recording, int64_t timeline,

@@ -26,40 +26,48 @@ static bool restore_times(int64_t *pauses, int64_t *lengths, size_t count, int64
     return true;
 }
 
+static bool unpack(struct wm_block_cursor *cursor, sqlite3_stmt *row)
+{
+    size_t width = 2 + cursor->recording->timelines[cursor->timeline - 1].request.counter_count;
+    size_t count = (size_t)sqlite3_column_int64(row, 1), size = count * width * sizeof(int64_t);
+    struct wm_sample_block *block = &cursor->block;
+    if (count - 1 >= WM_BLOCK_SAMPLES || width > 2 + WM_MAX_COUNTERS ||
+        (block->count && wm_time_at(row, 0) < block->end_ns[block->count - 1]))
+        return false;
+    int64_t *times = cursor->bytes = wm_realloc(cursor->bytes, size, 1);
+    *block = (struct wm_sample_block){count, times, times + count, (double *)times + 2 * count};
+    const void *packed = sqlite3_column_blob(row, 2);
+    return ZSTD_decompress(times, size, packed, (size_t)sqlite3_column_bytes(row, 2)) == size &&
+           restore_times(times, times + count, count, wm_time_at(row, 0));
+}
+
+bool wm_block_cursor_next(struct wm_block_cursor *cursor, struct wm_problem *error)
+{
+    if (error->reason)
+        return false;
+    sqlite3_stmt *row = select_of(cursor->recording,
+                                  "SELECT start_ns, samples, data FROM sample_blocks WHERE "
+                                  "timeline = ? AND start_ns > ? ORDER BY start_ns LIMIT 1",
+                                  cursor->timeline);
+    sqlite3_bind_int64(row, 2, cursor->bytes ? cursor->last_start_ns : INT64_MIN);
+    int result = sqlite3_step(row);
+    bool found = result == SQLITE_ROW;
+    if (found && !unpack(cursor, row))
+        wm_recording_damaged(cursor->recording, "a block of samples is damaged", error);
+    if (found)
+        cursor->last_start_ns = sqlite3_column_int64(row, 0);
+    return wm_recording_finish(cursor->recording, row, found ? SQLITE_DONE : result, error) &&
+           found;
+}
+
 bool wm_recording_visit_samples(const struct wm_recording *recording, int64_t timeline,
                                 wm_block_visitor *visit, void *argument, struct wm_problem *error)
 {
-    size_t width = 2 + recording->timelines[timeline - 1].request.counter_count;
-    sqlite3_stmt *row = select_of(recording,
-                                  "SELECT start_ns, samples, data FROM sample_blocks WHERE "
-                                  "timeline = ? ORDER BY start_ns",
-                                  timeline);
-    void *bytes = NULL;
-    int64_t reached = INT64_MIN;
-    int result;
-    while ((result = sqlite3_step(row)) == SQLITE_ROW) {
-        size_t count = (size_t)sqlite3_column_int64(row, 1);
-        size_t size = count * width * sizeof(int64_t);
-        bool sound = count - 1 < WM_BLOCK_SAMPLES && width <= 2 + WM_MAX_COUNTERS &&
-                     wm_time_at(row, 0) >= reached;
-        if (sound) {
-            bytes = wm_realloc(bytes, size, 1);
-            const void *packed = sqlite3_column_blob(row, 2);
-            sound = ZSTD_decompress(bytes, size, packed, (size_t)sqlite3_column_bytes(row, 2)) ==
-                        size &&
-                    restore_times(bytes, (int64_t *)bytes + count, count, wm_time_at(row, 0));
-        }
-        if (!sound) {
-            wm_recording_damaged(recording, "a block of samples is damaged", error);
-            break;
-        }
-        struct wm_sample_block block = {count, bytes, (int64_t *)bytes + count,
-                                        (double *)bytes + 2 * count};
-        reached = block.end_ns[count - 1];
-        visit(argument, &block);
-    }
-    free(bytes);
-    return wm_recording_finish(recording, row, result, error);
+    struct wm_block_cursor cursor = {.recording = recording, .timeline = timeline};
+    while (wm_block_cursor_next(&cursor, error))
+        visit(argument, &cursor.block);
+    free(cursor.bytes);
+    return !error->reason;
 }
 
 static void read_extent(struct wm_outline *outline, sqlite3_stmt *row)

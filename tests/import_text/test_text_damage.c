@@ -40,7 +40,7 @@ static bool import(const char *text, size_t size, struct contents *contents)
     wm_problem_clear(&error);
     if (!recording)
         return false;
-    assert_true(wm_recording_visit(recording, true, list_values, contents, &error));
+    assert_true(wm_recording_visit(recording, WM_BY_LAUNCH_CALL, list_values, contents, &error));
     contents->has_finding = recording->finding_count;
     wm_recording_close(recording);
     return true;

@@ -135,7 +135,7 @@ static bool find_traced(const struct wm_recording *recording, int64_t id,
         traced.run_seconds = seconds_between(timeline->launch_start_ns, timeline->launch_end_ns);
     else
         sound = wm_recording_outline(recording, id, &traced.outline, error) &&
-                wm_recording_visit(recording, false, add_launch, &traced, error);
+                wm_recording_visit(recording, WM_AS_STORED, add_launch, &traced, error);
     end_run(&traced);
     wm_outline_clear(&traced.outline);
     if (sound && is_enough(rule, traced.seconds))

@@ -195,7 +195,7 @@ bool wm_merge_rows(struct wm_merge *merge, const struct wm_recording *file,
         copy.values[i] = NAN;
     add_contexts(&copy);
     add_kernels_and_ranges(&copy);
-    bool read = wm_recording_visit(file, false, add_launch, &copy, error) &&
+    bool read = wm_recording_visit(file, WM_AS_STORED, add_launch, &copy, error) &&
                 wm_recording_visit_spans(file, add_span, &copy, error) &&
                 add_timelines(&copy, error);
     for (size_t i = 0; i < file->finding_count; i++)

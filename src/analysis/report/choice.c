@@ -246,3 +246,11 @@ void wm_choice_clear(struct wm_choice *choice)
         wm_request_clear(&choice->lineups[i]);
     free(choice->lineups);
 }
+
+bool wm_is_sampled(const struct wm_recording *recording)
+{
+    for (size_t i = 0; i < recording->timeline_count; i++)
+        if (wm_is_shareable(&recording->timelines[i]) || !recording->kernel_count)
+            return true;
+    return false;
+}

@@ -17,6 +17,9 @@ void wm_choice_make(struct wm_choice *choice, const struct wm_recording *recordi
                     const struct wm_strings *lists);
 void wm_choice_clear(struct wm_choice *choice);
 
+/* Whether launches get their counters from samples, or there are only samples. */
+bool wm_is_sampled(const struct wm_recording *recording);
+
 /* Whether its samples can be split between the launches on its GPU. */
 static inline bool wm_is_shareable(const struct wm_timeline *timeline)
 {

@@ -120,6 +120,15 @@ static void read_gauge(const struct formula *formula, const struct wm_evidence *
     }
     if (!wm_column_evaluate(column, inputs, &result) || !isfinite(result) || result < 0)
         return;
+    struct wm_interval interval = {0};
+    if (evidence->spreads)
+        interval = wm_interval_of(column, evidence->numbers, evidence->spreads);
+    /* However little is known of a unit, it may be clear that it is not the limit. */
+    if (interval.unresolved && !((result + interval.margin) * formula->scale < WM_BUSY)) {
+        figures->unresolved = true;
+        return;
+    }
+    estimated |= interval.margin * formula->scale > 0.5;
     figures->gauges[formula->gauge] = result * formula->scale;
     figures->estimated |= estimated;
     figures->sampled |= formula->sampled;

@@ -3,6 +3,7 @@
 #define WM_ANALYSIS_REPORT_GAUGES_H
 
 #include "analysis/report/verdict.h"
+#include "model/spread.h"
 #include "store/reader.h"
 
 struct wm_gauges;
@@ -19,6 +20,8 @@ struct wm_evidence {
     const double *numbers;
     const double *coverages;
     const struct wm_problem *const *doubts;
+    /* One for each counter, or NULL. */
+    const struct wm_spread *spreads;
     /* The numbers are approximate for another reason. */
     bool blurred;
     /* Each is NaN where it is not known. */

@@ -10,23 +10,23 @@ struct wm_launches {
     const struct wm_recording *recording;
     /* A wm_choice's. */
     const struct wm_request *request;
-    /* NULL where no counter is shared. */
-    struct wm_shares *shares;
+    /* One for each timeline. NULL where no counter is shared. */
+    const struct wm_track *tracks;
+    /* Of each process's kernels, those to pass over and then to show. */
+    uint64_t skip;
+    uint64_t most;
     /* For each NVTX range, named by its path. */
     struct wm_kernel *ranges;
     /* By range id, where 0 is outside every range. */
     bool *selected;
 };
 
-/* The patterns choose ranges by path, and may be NULL. The shares are the caller's to add. */
+/* The patterns choose ranges by path, and may be NULL. The tracks are the caller's to add. */
 void wm_launches_open(struct wm_launches *launches, const struct wm_recording *recording,
                       const struct wm_request *request, const regex_t *only, const regex_t *except);
 void wm_launches_close(struct wm_launches *launches);
 
-/* values has one for each of the request's counters, or NaN. blurs concern the shared ones. */
-typedef void wm_shown_launch_visitor(void *argument, const struct wm_launch *launch,
-                                     const double *values, unsigned blurs);
-bool wm_launches_visit(const struct wm_launches *launches, bool in_order,
-                       wm_shown_launch_visitor *visit, void *argument, struct wm_problem *error);
+bool wm_launches_visit(const struct wm_launches *launches, bool in_order, wm_share_visitor *visit,
+                       void *argument, struct wm_problem *error);
 
 #endif

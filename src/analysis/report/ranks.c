@@ -90,10 +90,9 @@ static void describe_kernels(struct summing *summing)
     }
 }
 
-static void add_launch(void *argument, const struct wm_launch *launch, const double *values,
-                       unsigned blurs)
+static void add_launch(void *argument, const struct wm_launch *launch, const struct wm_share *share)
 {
-    (void)blurs;
+    const double *values = share->values;
     struct summing *summing = argument;
     const struct wm_totals *totals = summing->totals;
     ptrdiff_t index = summing->rank_of[launch->context - 1];
@@ -242,7 +241,10 @@ static bool compare_ranks(struct summing *summing, const struct wm_launches *lau
 {
     summing->kernels = wm_alloc(launches->recording->kernel_count, sizeof(*summing->kernels));
     describe_kernels(summing);
-    bool read = wm_launches_visit(launches, false, add_launch, summing, error);
+    /* Durations need no solving. */
+    struct wm_launches unsolved = *launches;
+    unsolved.tracks = NULL;
+    bool read = wm_launches_visit(&unsolved, false, add_launch, summing, error);
     add_up(summing);
     size_t timed = find_extremes(summing->ranks);
     if (summing->ranks->slowest)

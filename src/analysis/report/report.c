@@ -7,6 +7,16 @@
 #include "analysis/report/roofs.h"
 #include "base/units.h"
 
+enum wm_by wm_by_named(const char *name)
+{
+    static const char *const names[] = {
+        [WM_BY_KERNEL] = "kernel", [WM_BY_SHAPE] = "shape", [WM_BY_RANGE] = "range"};
+    enum wm_by by = 0;
+    while (name && by < WM_BY_COUNT && strcmp(names[by], name) != 0)
+        by++;
+    return by;
+}
+
 static void bind_columns(struct wm_report *report)
 {
     const struct wm_request *request = report->request;
@@ -51,14 +61,14 @@ bool wm_report_applies(const struct wm_report *report, size_t metric, bool is_co
     return !report->parts->columns[metric].foreign_to[is_copy];
 }
 
-static bool share_samples(struct wm_report *report, struct wm_problem *error)
+static void share_samples(struct wm_report *report)
 {
     const struct wm_recording *recording = report->recording;
     struct wm_report_parts *parts = report->parts;
     size_t own = recording->request.counter_count;
     parts->sampled_doubts = wm_alloc(report->request->counter_count, sizeof(struct wm_problem *));
     if (report->request->counter_count == own)
-        return true;
+        return;
     for (size_t i = 0; i < recording->timeline_count; i++) {
         const struct wm_request *sampled = &recording->timelines[i].request;
         for (size_t counter = 0; counter < sampled->counter_count; counter++) {
@@ -72,8 +82,15 @@ static bool share_samples(struct wm_report *report, struct wm_problem *error)
                 parts->sampled_doubts[index] = doubt;
         }
     }
-    parts->launches.shares = wm_shares_compute(recording, report->request, report->tracks, error);
-    return parts->launches.shares;
+    parts->launches.tracks = report->tracks;
+}
+
+static bool add_up(struct wm_report *report, struct wm_problem *error)
+{
+    const struct wm_launches *launches = &report->parts->launches;
+    share_samples(report);
+    return wm_totals_compute(&report->totals, launches, report->options.by == WM_BY_SHAPE, error) &&
+           wm_ranks_compute(&report->ranks, launches, &report->totals, error);
 }
 
 static void add_finding(struct wm_report *report, const struct wm_problem *problem)
@@ -140,6 +157,10 @@ static bool gather_findings(struct wm_report *report, struct wm_problem *error)
         wm_fail(WM_APPEND(report->findings, report->finding_count), WM_NO_SAMPLES,
                 "no launch is left by the choice of ranges%s",
                 recording->range_count ? "" : ", as the recording has no NVTX range");
+    if (report->parts->launches.skip && !report->totals.launches && recording->kernel_count)
+        wm_fail(WM_APPEND(report->findings, report->finding_count), WM_NO_SAMPLES,
+                "no launch was left after skipping the first %s",
+                wm_format_count(report->parts->launches.skip).text);
     if (report->options.samples && !recording->timeline_count) {
         struct wm_problem *none = WM_APPEND(report->findings, report->finding_count);
         wm_fail(none, WM_NO_SAMPLES, "the file has no timelines, so there are no samples to show");
@@ -172,9 +193,7 @@ bool wm_report_open(struct wm_report *report, const struct wm_recording *recordi
     wm_launches_open(&parts->launches, recording, report->request, options->only_ranges,
                      options->except_ranges);
     if (!(parts->audit = wm_audit_open(recording, wm_roofs_of(recording).dram_bandwidth, error)) ||
-        !wm_report_open_tracks(report, error) || !share_samples(report, error) ||
-        !wm_totals_compute(&report->totals, &parts->launches, error) ||
-        !wm_ranks_compute(&report->ranks, &parts->launches, &report->totals, error)) {
+        !wm_report_open_tracks(report, error) || !add_up(report, error)) {
         wm_report_close(report);
         return false;
     }

@@ -9,9 +9,21 @@
 #include "analysis/report/totals.h"
 #include "analysis/report/verdict.h"
 
+/* What a row of the main table stands for. */
+enum wm_by {
+    WM_BY_KERNEL,
+    WM_BY_SHAPE,
+    WM_BY_RANGE,
+    WM_BY_COUNT,
+};
+
+/* NULL is WM_BY_KERNEL. WM_BY_COUNT for a name that is none. */
+enum wm_by wm_by_named(const char *name);
+
 struct wm_report_options {
     /* Lists of metrics to evaluate over the stored counters. NULL or empty for those recorded. */
     const struct wm_strings *metrics;
+    enum wm_by by;
     bool per_launch;
     /* The table has every metric of another tool's file, however many. */
     bool all_metrics;
@@ -47,6 +59,8 @@ struct wm_row {
     double time_share;
     /* NULL in a kernel's or range's row. */
     const struct wm_launch *launch;
+    /* That of a launch, or with WM_BY_SHAPE of a kernel's row. Else NULL. */
+    const struct wm_shape *shape;
     /* One for each of the report's metrics. */
     const struct wm_value *values;
     /* NULL except in the rows of WM_ROWS_KERNELS. */

@@ -7,6 +7,10 @@
 
 #include "model/definition.h"
 
+#define EXACT "warpmeter stat --exact ..."
+/* A solved value whose margin is within this share of it is as good as counted. */
+#define MEASURED_MARGIN 0.005
+
 /* What a row's values are made from. */
 struct source {
     const struct wm_kernel *kernel;
@@ -20,6 +24,9 @@ struct source {
     const double *coverages;
     double blocks;
     struct wm_marked marked;
+    /* One for each counter, or NULL. */
+    const struct wm_spread *spreads;
+    const struct wm_shape *shape;
 };
 
 struct visit {
@@ -83,11 +90,14 @@ static const struct wm_problem *why_unsampled(struct wm_report *report, const st
 {
     if (source->blurs & WM_BLUR_STRADDLING)
         return cause_of(report, WM_OTHER_CONTEXT, "each of its samples straddles a context switch",
-                        "warpmeter stat ...", "counts each launch alone");
+                        EXACT, "counts each launch alone");
+    if (source->blurs & WM_BLUR_UNSAMPLED)
+        return cause_of(report, WM_NO_SAMPLES, "it ran on a GPU that was not sampled", EXACT,
+                        "counts each launch alone");
     if (source->blurs & WM_BLUR_GAP)
         return cause_of(report, WM_SAMPLES_LOST, "it ran while no samples were taken", NULL, NULL);
-    return cause_of(report, WM_NO_SAMPLES, "its samples have no value for this counter",
-                    "warpmeter stat ...", "counts each launch alone");
+    return cause_of(report, WM_NO_SAMPLES, "its samples have no value for this counter", EXACT,
+                    "counts each launch alone");
 }
 
 static struct wm_value missing(struct wm_report *report, const struct wm_problem *problem)
@@ -104,12 +114,17 @@ static void judge_share(struct wm_report *report, unsigned blurs, struct wm_valu
                      "scaled up over a time in which no samples were taken", NULL, NULL);
     else if (blurs & WM_BLUR_UNFILTERED && report->parts->others)
         value->problem = report->parts->others;
-    else if (blurs & WM_BLUR_SHORT)
-        value->remark = "shorter than a sample, so it has a part of one; `warpmeter stat` is exact";
-    else if (blurs & WM_BLUR_CROWDED)
-        value->remark = "shares its samples with other launches, which split them by time";
     else if (blurs & WM_BLUR_STRADDLING)
         value->remark = "scaled up over the samples that straddle a context switch";
+    else if (value->high - value->number > MEASURED_MARGIN * fabs(value->number) ||
+             value->number - value->low > MEASURED_MARGIN * fabs(value->number))
+        value->remark = "solved from samples that it shares with other launches";
+}
+
+static const struct wm_problem *unresolved(struct wm_report *report)
+{
+    return cause_of(report, WM_UNRESOLVED, "the samples cannot tell it from its neighbours", EXACT,
+                    "counts each launch alone");
 }
 
 static void judge(struct wm_report *report, size_t metric, const struct source *source,
@@ -136,6 +151,22 @@ static bool is_share_of_peak(const struct wm_metric *metric)
         return false;
     const struct wm_definition *definition = wm_definition_find(metric->request);
     return definition && definition->portable;
+}
+
+static void set_interval(const struct wm_report *report, size_t metric, const struct source *source,
+                         double margin, struct wm_value *value)
+{
+    value->has_interval = true;
+    value->high = value->number + margin;
+    value->low = value->number < 0 ? value->number - margin : fmax(value->number - margin, 0);
+    if (source->blurs & WM_BLUR_UNFILTERED && report->parts->others)
+        value->low = fmin(value->low, 0);
+    /* A launch gets all the work in its samples, which can be more than fits into its own time. */
+    if (is_share_of_peak(&report->request->metrics[metric])) {
+        value->number = fmin(value->number, 100);
+        value->high = fmin(value->high, 100);
+        value->low = fmin(value->low, fmax(value->number - margin, 0));
+    }
 }
 
 static struct wm_value value_of(const struct visit *visit, size_t metric,
@@ -167,6 +198,12 @@ static struct wm_value value_of(const struct visit *visit, size_t metric,
         if (visit->doubts[counter])
             value.problem = visit->doubts[counter];
     }
+    bool is_solved = source->spreads && report->parts->columns[metric].shared;
+    struct wm_interval interval = {0};
+    if (is_solved && !value.problem)
+        interval = wm_interval_of(column, source->numbers, source->spreads);
+    if (interval.unresolved)
+        return missing(report, unresolved(report));
     if (!wm_column_evaluate(column, inputs, &value.number) || !isfinite(value.number))
         return missing(report, value.problem
                                    ? value.problem
@@ -177,10 +214,8 @@ static struct wm_value value_of(const struct visit *visit, size_t metric,
         report->incomplete = true;
         return value;
     }
-    /* A launch gets all the work in its samples, which can be more than fits into its own time. */
-    if (value.number > 100 && report->parts->columns[metric].shared &&
-        is_share_of_peak(&report->request->metrics[metric]))
-        value.number = 100;
+    if (is_solved)
+        set_interval(report, metric, source, interval.margin, &value);
     judge(report, metric, source, &value);
     value.state = value.problem || value.remark ? WM_ESTIMATED : WM_MEASURED;
     return value;
@@ -191,13 +226,12 @@ static void reach_verdict(const struct visit *visit, const struct source *source
 {
     const struct wm_report_parts *parts = visit->report->parts;
     ptrdiff_t duration = visit->report->totals.duration;
-    /* A launch that is shorter than a sample has its neighbours' figures as much as its own. */
-    bool holds_others_work =
-        source->blurs & WM_BLUR_SHORT || (source->blurs & WM_BLUR_UNFILTERED && parts->others);
+    bool holds_others_work = source->blurs & WM_BLUR_UNFILTERED && parts->others;
     struct wm_evidence evidence = {
         .numbers = holds_others_work ? NULL : source->numbers,
         .coverages = source->coverages,
         .doubts = visit->doubts,
+        .spreads = source->spreads,
         .blurred = source->has_ranges || source->blurs & ~(unsigned)WM_BLUR_UNFILTERED,
         .blocks = source->blocks > 0 && !source->kernel->is_graph ? source->blocks : NAN,
         .seconds_per_launch = duration < 0 || visit->doubts[duration]
@@ -230,13 +264,15 @@ static void visit_row(struct visit *visit, const struct source *source)
                                                       ? NAN
                                                       : source->numbers[totals->duration] / seconds,
                                     .launch = source->launch,
+                                    .shape = source->shape,
                                     .values = visit->values,
                                     .verdict = visit->rows == WM_ROWS_KERNELS ? &verdict : NULL});
 }
 
-static void visit_launch(void *argument, const struct wm_launch *launch, const double *values,
-                         unsigned blurs)
+static void visit_launch(void *argument, const struct wm_launch *launch,
+                         const struct wm_share *share)
 {
+    const double *values = share->values;
     struct visit *visit = argument;
     const struct wm_kernel *kernel = &visit->report->recording->kernels[launch->kernel - 1];
     const struct wm_request *request = visit->report->request;
@@ -247,10 +283,18 @@ static void visit_launch(void *argument, const struct wm_launch *launch, const d
         values = visit->sums;
     }
     if (visit->rows == WM_ROWS_LAUNCHES || kernel->is_copy == (visit->rows == WM_ROWS_COPIES))
-        visit_row(visit, &(struct source){kernel, launch, wm_repeats_of(launch), launch->finding,
-                                          launch->method == WM_METHOD_RANGE && !kernel->is_graph,
-                                          blurs, values, NULL, wm_blocks_of(launch),
-                                          wm_marked_add((struct wm_marked){0}, launch)});
+        visit_row(visit, &(struct source){.kernel = kernel,
+                                          .launch = launch,
+                                          .launches = wm_repeats_of(launch),
+                                          .finding = launch->finding,
+                                          .has_ranges = launch->method == WM_METHOD_RANGE &&
+                                                        !kernel->is_graph,
+                                          .blurs = share->blurs,
+                                          .numbers = values,
+                                          .blocks = wm_blocks_of(launch),
+                                          .marked = wm_marked_add((struct wm_marked){0}, launch),
+                                          .spreads = share->spreads,
+                                          .shape = &launch->shape});
 }
 
 static void visit_groups(struct visit *visit, const struct wm_kernel_totals *groups, size_t count,
@@ -264,9 +308,18 @@ static void visit_groups(struct visit *visit, const struct wm_kernel_totals *gro
             numbers[i] = group->counters[i].value;
             coverages[i] = group->counters[i].coverage;
         }
-        visit_row(visit, &(struct source){&names[group->kernel - 1], NULL, group->launches,
-                                          group->finding, group->ranges > 0, group->blurs, numbers,
-                                          coverages, group->blocks, group->marked});
+        bool has_shape = visit->rows == WM_ROWS_KERNELS && visit->report->options.by == WM_BY_SHAPE;
+        visit_row(visit, &(struct source){.kernel = &names[group->kernel - 1],
+                                          .launches = group->launches,
+                                          .finding = group->finding,
+                                          .has_ranges = group->ranges > 0,
+                                          .blurs = group->blurs,
+                                          .numbers = numbers,
+                                          .coverages = coverages,
+                                          .blocks = group->blocks,
+                                          .marked = group->marked,
+                                          .spreads = group->spreads,
+                                          .shape = has_shape ? &group->shape : NULL});
     }
     free(numbers);
 }

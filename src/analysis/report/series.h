@@ -2,6 +2,7 @@
 #ifndef WM_ANALYSIS_REPORT_SERIES_H
 #define WM_ANALYSIS_REPORT_SERIES_H
 
+#include "model/sample.h"
 #include "model/value.h"
 #include "store/reader.h"
 
@@ -11,15 +12,6 @@ enum wm_origin {
     WM_ORIGIN_FIRST_SAMPLE,
     WM_ORIGIN_RAW,
     WM_ORIGIN_COUNT,
-};
-
-/* Whose work a sample holds. */
-enum wm_owner {
-    WM_OWN,
-    /* It straddles a context switch, and is set apart. */
-    WM_STRADDLING,
-    WM_OTHER,
-    WM_OWNER_COUNT,
 };
 
 enum {

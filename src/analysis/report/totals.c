@@ -5,9 +5,12 @@
 
 #include "model/accumulator.h"
 
+#define UNSEEN_ERROR 0.1
+
 /* Bounds memory. A kernel's further shapes share one stratum. */
 enum {
-    MOST_STRATA = 1024
+    MOST_STRATA = 1024,
+    MOST_SHAPES = 100000,
 };
 
 struct likeness {
@@ -22,6 +25,41 @@ struct wm_stratum {
     uint64_t launches;
     struct wm_accumulator tallies[];
 };
+
+/* A kernel's launches, or those of one of its shapes. */
+struct group {
+    UT_hash_handle hh;
+    struct likeness likeness;
+    struct wm_kernel_totals totals;
+};
+
+struct adding {
+    struct wm_totals *totals;
+    bool by_shape;
+    struct group *groups;
+};
+
+static struct wm_kernel_totals *group_of(struct adding *adding, const struct wm_launch *launch)
+{
+    struct likeness likeness = {.kernel = (uint32_t)launch->kernel};
+    struct group *group;
+    if (adding->by_shape) {
+        likeness.shape = launch->shape;
+        likeness.shape.shared_bytes = 0;
+    }
+    HASH_FIND(hh, adding->groups, &likeness, sizeof(likeness), group);
+    if (!group && HASH_COUNT(adding->groups) >= MOST_SHAPES) {
+        likeness.shape = (struct wm_shape){0};
+        HASH_FIND(hh, adding->groups, &likeness, sizeof(likeness), group);
+    }
+    if (!group) {
+        group = wm_alloc(1, sizeof(*group));
+        group->likeness = likeness;
+        group->totals.shape = likeness.shape;
+        HASH_ADD(hh, adding->groups, likeness, sizeof(likeness), group);
+    }
+    return &group->totals;
+}
 
 static struct wm_stratum *stratum_of(struct wm_kernel_totals *kernel, struct likeness likeness,
                                      size_t counters)
@@ -40,9 +78,15 @@ static struct wm_stratum *stratum_of(struct wm_kernel_totals *kernel, struct lik
     return stratum;
 }
 
-static void add_to(const struct wm_totals *totals, struct wm_kernel_totals *kernel,
-                   const struct wm_launch *launch, const double *values, unsigned blurs)
+static bool is_sum(const struct wm_totals *totals, size_t counter)
 {
+    return totals->request->counters[counter].combine == WM_COMBINE_SUM;
+}
+
+static void add_to(const struct wm_totals *totals, struct wm_kernel_totals *kernel,
+                   const struct wm_launch *launch, const struct wm_share *share)
+{
+    const double *values = share->values;
     size_t counters = totals->request->counter_count;
     struct wm_stratum *stratum =
         stratum_of(kernel, (struct likeness){(uint32_t)launch->kernel, launch->shape}, counters);
@@ -51,7 +95,7 @@ static void add_to(const struct wm_totals *totals, struct wm_kernel_totals *kern
     kernel->ranges += launch->method == WM_METHOD_RANGE &&
                       !totals->recording->kernels[launch->kernel - 1].is_graph;
     kernel->marked = wm_marked_add(kernel->marked, launch);
-    kernel->blurs |= blurs;
+    kernel->blurs |= share->blurs;
     kernel->blocks = fmax(kernel->blocks, wm_blocks_of(launch));
     stratum->launches += repeats;
     if (!kernel->finding)
@@ -60,16 +104,22 @@ static void add_to(const struct wm_totals *totals, struct wm_kernel_totals *kern
     double seconds = totals->duration < 0 ? NAN : values[totals->duration];
     for (size_t i = 0; i < counters; i++)
         wm_accumulate(&stratum->tallies[i], values[i], seconds, repeats);
+    if (share->spreads && !kernel->spreads)
+        kernel->spreads = wm_alloc(counters, sizeof(*kernel->spreads));
+    for (size_t i = totals->recording->request.counter_count; share->spreads && i < counters; i++)
+        if (!isnan(values[i]))
+            wm_spread_add(&kernel->spreads[i], &share->spreads[i],
+                          is_sum(totals, i) || isnan(seconds) ? 1 : seconds * (double)repeats);
 }
 
-static void add_launch(void *argument, const struct wm_launch *launch, const double *values,
-                       unsigned blurs)
+static void add_launch(void *argument, const struct wm_launch *launch, const struct wm_share *share)
 {
-    struct wm_totals *totals = argument;
+    struct adding *adding = argument;
+    struct wm_totals *totals = adding->totals;
     const struct wm_recording *recording = totals->recording;
-    add_to(totals, &totals->kernels[launch->kernel - 1], launch, values, blurs);
+    add_to(totals, group_of(adding, launch), launch, share);
     for (int64_t range = launch->range; range; range = recording->ranges[range - 1].parent)
-        add_to(totals, &totals->ranges[range - 1], launch, values, blurs);
+        add_to(totals, &totals->ranges[range - 1], launch, share);
     if (launch->finding)
         totals->finding_launches[launch->finding - 1] += wm_repeats_of(launch);
     if (recording->kernels[launch->kernel - 1].is_copy)
@@ -100,7 +150,6 @@ static bool weighs_by_time(const struct wm_kernel_totals *kernel, ptrdiff_t dura
 static struct wm_total combine(const struct wm_totals *totals,
                                const struct wm_kernel_totals *kernel, size_t counter)
 {
-    bool is_sum = totals->request->counters[counter].combine == WM_COMBINE_SUM;
     bool by_time = weighs_by_time(kernel, totals->duration);
     double value = 0, known_weight = 0, unknown_weight = 0, common = NAN;
     uint64_t counted = 0;
@@ -115,18 +164,40 @@ static struct wm_total combine(const struct wm_totals *totals,
         common = !counted || common == tally->common ? tally->common : NAN;
         counted += tally->count;
         known_weight += weight;
-        if (is_sum)
+        if (is_sum(totals, counter))
             value += scaled_sum(stratum, counter);
         else
             value += weight * wm_accumulated(tally, WM_COMBINE_MEAN);
     }
     if (!counted)
         return (struct wm_total){NAN, 0};
-    if (is_sum)
+    if (is_sum(totals, counter))
         value += value * unknown_weight / known_weight;
     else
         value = isnan(common) ? value / known_weight : common;
     return (struct wm_total){value, (double)counted / (double)kernel->launches};
+}
+
+/* Brings a sum of spreads to the scale of its total. */
+static void finish_spread(const struct wm_totals *totals, struct wm_kernel_totals *kernel,
+                          size_t counter)
+{
+    double sum = 0, seconds = 0, count = 0;
+    for (const struct wm_stratum *stratum = kernel->strata; stratum; stratum = stratum->hh.next) {
+        sum += stratum->tallies[counter].sum;
+        seconds += stratum->tallies[counter].seconds;
+        count += (double)stratum->tallies[counter].count;
+    }
+    struct wm_total total = kernel->counters[counter];
+    struct wm_spread *spread = &kernel->spreads[counter];
+    if (!count)
+        return;
+    if (is_sum(totals, counter))
+        wm_spread_scale(spread, sum > 0 ? total.value / sum : 1);
+    else
+        wm_spread_scale(spread, 1 / (seconds > 0 ? seconds : count));
+    /* The launches without samples may differ from the others. */
+    spread->variance += pow(UNSEEN_ERROR * (1 - total.coverage) * total.value, 2);
 }
 
 static void free_strata(struct wm_kernel_totals *kernel)
@@ -162,17 +233,33 @@ static struct wm_kernel_totals finish(const struct wm_totals *totals, struct wm_
     group.counters = wm_alloc(totals->request->counter_count, sizeof(*group.counters));
     for (size_t counter = 0; counter < totals->request->counter_count; counter++)
         group.counters[counter] = combine(totals, &group, counter);
+    for (size_t counter = totals->recording->request.counter_count;
+         group.spreads && counter < totals->request->counter_count; counter++)
+        finish_spread(totals, &group, counter);
     free_strata(&group);
     return group;
 }
 
-static void finish_kernels(struct wm_totals *totals)
+static int by_kernel(const struct group *a, const struct group *b)
+{
+    return (a->likeness.kernel > b->likeness.kernel) - (a->likeness.kernel < b->likeness.kernel);
+}
+
+static void finish_kernels(struct wm_totals *totals, struct group *groups)
 {
     const struct wm_recording *recording = totals->recording;
-    for (size_t i = 0; i < recording->kernel_count; i++) {
-        if (!totals->kernels[i].launches)
-            continue;
-        struct wm_kernel_totals kernel = finish(totals, totals->kernels[i], i);
+    totals->kernels = wm_alloc(HASH_COUNT(groups), sizeof(*totals->kernels));
+    totals->copies = wm_alloc(HASH_COUNT(groups), sizeof(*totals->copies));
+    HASH_SORT(groups, by_kernel);
+    struct group *group = groups;
+    HASH_CLEAR(hh, groups);
+    for (struct group *next; group; group = next) {
+        next = group->hh.next;
+        size_t i = group->likeness.kernel - 1;
+        struct wm_kernel_totals kernel = finish(totals, group->totals, i);
+        totals->distinct_kernels += !recording->kernels[i].is_copy &&
+                                    (!next || next->likeness.kernel != group->likeness.kernel);
+        free(group);
         if (recording->kernels[i].is_copy) {
             totals->copy_seconds += seconds_of(totals, &kernel);
             totals->copies[totals->copy_count++] = kernel;
@@ -212,7 +299,7 @@ static void finish_ranges(struct wm_totals *totals)
     free(sizes);
 }
 
-bool wm_totals_compute(struct wm_totals *totals, const struct wm_launches *launches,
+bool wm_totals_compute(struct wm_totals *totals, const struct wm_launches *launches, bool by_shape,
                        struct wm_problem *error)
 {
     const struct wm_recording *recording = launches->recording;
@@ -220,21 +307,22 @@ bool wm_totals_compute(struct wm_totals *totals, const struct wm_launches *launc
         .recording = recording,
         .request = launches->request,
         .duration = wm_request_find_counter(launches->request, WM_DURATION_COUNTER),
-        .kernels = wm_alloc(recording->kernel_count, sizeof(*totals->kernels)),
-        .copies = wm_alloc(recording->kernel_count, sizeof(*totals->copies)),
         .ranges = wm_alloc(recording->range_count, sizeof(*totals->ranges)),
         .finding_launches = wm_alloc(recording->finding_count, sizeof(*totals->finding_launches)),
         .first_start_ns = WM_NO_ORIGIN};
-    bool read = wm_launches_visit(launches, false, add_launch, totals, error);
-    finish_kernels(totals);
+    struct adding adding = {totals, by_shape, NULL};
+    bool read = wm_launches_visit(launches, false, add_launch, &adding, error);
+    finish_kernels(totals, adding.groups);
     finish_ranges(totals);
     return read;
 }
 
 static void free_groups(struct wm_kernel_totals *groups, size_t count)
 {
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
         free(groups[i].counters);
+        free(groups[i].spreads);
+    }
     free(groups);
 }
 

@@ -16,6 +16,8 @@ struct wm_total {
 struct wm_kernel_totals {
     /* Its id, or that of the NVTX range. */
     int64_t kernel;
+    /* Where a kernel's shapes are parted. Zero for those past a limit. */
+    struct wm_shape shape;
     uint64_t launches;
     /* The launches that were measured between marks of their own, beside graphs. */
     uint64_t ranges;
@@ -27,6 +29,8 @@ struct wm_kernel_totals {
     /* Of its largest launch, or 0. */
     double blocks;
     struct wm_total *counters;
+    /* One for each counter, or NULL where none is sampled. */
+    struct wm_spread *spreads;
     struct wm_stratum *strata;
 };
 
@@ -36,9 +40,10 @@ struct wm_totals {
     const struct wm_request *request;
     /* The index of the duration counter, or -1. */
     ptrdiff_t duration;
-    /* Those with launches, longest total duration first. */
+    /* Those with launches, longest total duration first. There may be several for a kernel. */
     struct wm_kernel_totals *kernels;
     size_t kernel_count;
+    size_t distinct_kernels;
     struct wm_kernel_totals *copies;
     size_t copy_count;
     /* Those with launches, each before the ranges inside it. */
@@ -67,7 +72,7 @@ static inline double wm_blocks_of(const struct wm_launch *launch)
 }
 
 /* The caller clears them either way. */
-bool wm_totals_compute(struct wm_totals *totals, const struct wm_launches *launches,
+bool wm_totals_compute(struct wm_totals *totals, const struct wm_launches *launches, bool by_shape,
                        struct wm_problem *error);
 void wm_totals_clear(struct wm_totals *totals);
 

@@ -5,8 +5,6 @@
 
 #include "base/units.h"
 
-/* The percentage of its peak from which a unit limits a kernel. */
-#define BUSY 60.0
 /* Units within this many points of the busiest are about as busy. */
 #define MARGIN 15.0
 /* And within this many, as busy. */
@@ -80,7 +78,7 @@ static int limiting_unit(const struct wm_figures *figures)
     int top = busiest(figures, 0, UNIT_COUNT - 1);
     for (int unit = 0; top != NO_UNIT && unit <= top; unit++)
         if (figures->gauges[unit] >=
-            fmax(BUSY, figures->gauges[top] - (may_explain(unit, top) ? MARGIN : TIE)))
+            fmax(WM_BUSY, figures->gauges[top] - (may_explain(unit, top) ? MARGIN : TIE)))
             return unit;
     return NO_UNIT;
 }
@@ -183,6 +181,8 @@ static void call_latency(struct wm_verdict *verdict)
 
 static const char *deciding_command(const struct wm_figures *figures, const struct wm_chip *chip)
 {
+    if (figures->unresolved)
+        return "warpmeter stat --exact -m @verdict -- ...";
     /* Only the memory controller, outside the GPU, knows how busy an SoC's DRAM is. */
     if (wm_chip_has(chip, "emc") && knows_compute(figures) &&
         (knows(figures, WM_GAUGE_L2) || knows(figures, WM_GAUGE_MEMORY)))
@@ -196,12 +196,12 @@ void wm_verdict_reach(struct wm_verdict *verdict, const struct wm_figures *figur
 {
     *verdict = (struct wm_verdict){.figures = *figures};
     int unit = limiting_unit(figures);
-    bool few_blocks = 100 * figures->blocks < BUSY * figures->sm_count;
+    bool few_blocks = 100 * figures->blocks < WM_BUSY * figures->sm_count;
     bool all_known = knows_memory(figures) && knows_compute(figures) &&
                      (knows(figures, WM_GAUGE_DRAM) || !wm_chip_has(chip, "soc"));
     if (unit != NO_UNIT) {
         call_bound(verdict, unit);
-    } else if (few_blocks || figures->gauges[WM_GAUGE_SM_ACTIVE] < BUSY ||
+    } else if (few_blocks || figures->gauges[WM_GAUGE_SM_ACTIVE] < WM_BUSY ||
                (all_known && figures->seconds_per_launch < BRIEF)) {
         call_idle(verdict, few_blocks);
     } else if (all_known && !may_hide_fp64(figures)) {

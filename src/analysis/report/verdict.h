@@ -5,6 +5,9 @@
 #include "base/problem.h"
 #include "model/chip.h"
 
+/* The percentage of its peak from which a unit limits a kernel. */
+#define WM_BUSY 60.0
+
 /* Of the units that are about as busy, the first gets the blame, so the broad ones come last. */
 enum wm_gauge {
     WM_GAUGE_DRAM,
@@ -39,6 +42,8 @@ struct wm_figures {
     bool estimated;
     /* Some rest on counters that are only chosen for sampling. */
     bool sampled;
+    /* Some are not known, as the samples cannot tell the kernel from its neighbours. */
+    bool unresolved;
 };
 
 struct wm_verdict {

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "analysis/report/choice.h"
 #include "base/strings.h"
 #include "base/text.h"
 #include "base/units.h"
@@ -56,6 +57,8 @@ json_t *wm_value_to_json(const struct wm_value *value, const char *unit)
                                wm_number_to_json(wm_has_number(value->state) ? value->number : NAN),
                                "unit", wm_json_text(unit), "state", wm_state_name(value->state),
                                "coverage", wm_number_to_json(value->coverage));
+    json_object_set_new(object, "low", wm_number_to_json(value->has_interval ? value->low : NAN));
+    json_object_set_new(object, "high", wm_number_to_json(value->has_interval ? value->high : NAN));
     if (value->state == WM_SUSPECT)
         json_object_set_new(object, "raw", wm_number_to_json(value->number));
     wm_problem_to_json(value->problem ? value->problem
@@ -70,6 +73,8 @@ json_t *wm_source_to_json(const struct wm_recording *recording)
     static const char *const numbers[] = {"passes", "exit_status", "signal", "files", "ranks"};
     const char *format = wm_recording_info(recording, "format");
     json_t *source = json_pack("{so}", "format", wm_json_text(format ? format : "warpmeter"));
+    json_object_set_new(source, "method",
+                        json_string(wm_is_sampled(recording) ? "sampled" : "counted"));
     for (size_t i = 0; i < WM_COUNT_OF(texts); i++)
         json_object_set_new(source, texts[i], wm_json_text(wm_recording_info(recording, texts[i])));
     for (size_t i = 0; i < WM_COUNT_OF(numbers); i++) {

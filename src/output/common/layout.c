@@ -96,8 +96,9 @@ void wm_layout_fit(struct wm_layout *layout, size_t width)
     size_t least_name = smaller(layout->name_width, NARROWEST_NAME);
     layout->gap = GAP;
     size_t all = numbers_width(layout, 0, layout->column_count);
-    /* A tighter table is better than two. */
-    if (all > width && all - layout->column_count <= width) {
+    /* A tighter table is better than two, or than names on lines of their own. */
+    bool gains_names = all + least_name > width && all - layout->column_count + least_name <= width;
+    if (gains_names || (all > width && all - layout->column_count <= width)) {
         layout->gap--;
         all -= layout->column_count;
     }

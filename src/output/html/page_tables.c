@@ -63,10 +63,9 @@ static bool take_room(struct table *table, const struct wm_row *row)
     return true;
 }
 
-static void add_launch(json_t *row, const struct wm_launch *launch)
+static void add_shape(json_t *row, const struct wm_shape *of_row)
 {
-    json_object_set_new(row, "launch", json_integer(launch->id));
-    const uint32_t *shape[] = {launch->shape.grid, launch->shape.block};
+    const uint32_t *shape[] = {of_row->grid, of_row->block};
     for (size_t i = 0; i < WM_COUNT_OF(shape) && shape[i][0]; i++)
         json_object_set_new(row, i ? "block" : "grid",
                             json_pack("[III]", (json_int_t)shape[i][0], (json_int_t)shape[i][1],
@@ -90,7 +89,9 @@ static void add_row(void *argument, const struct wm_row *row)
         json_object_set_new(object, "kernel",
                             json_integer(row->kernel - report->recording->kernels));
     if (row->launch)
-        add_launch(object, row->launch);
+        json_object_set_new(object, "launch", json_integer(row->launch->id));
+    if (row->shape)
+        add_shape(object, row->shape);
     if (row->verdict)
         json_object_set_new(object, "verdict",
                             json_pack("{ss so so}", "code", row->verdict->code, "label",

@@ -63,5 +63,9 @@ json_t *wm_page_value(struct wm_page *page, const struct wm_value *value)
         json_object_set_new(object, "number", wm_page_number(value->number));
     if (value->state == WM_ESTIMATED && value->coverage < 1)
         json_object_set_new(object, "coverage", wm_page_number(value->coverage));
+    if (value->state == WM_ESTIMATED && value->has_interval)
+        json_object_set_new(
+            object, "interval",
+            json_pack("[oo]", wm_page_number(value->low), wm_page_number(value->high)));
     return object;
 }

@@ -55,6 +55,10 @@ static void write_row(void *argument, const struct wm_row *row)
                                "launches", (json_int_t)row->launches);
     if (row->launch)
         add_launch(object, writer->report, row->launch);
+    else if (row->shape)
+        json_object_update_new(object,
+                               json_pack("{so so}", "grid", triple_to_json(row->shape->grid),
+                                         "block", triple_to_json(row->shape->block)));
     json_t *metrics = json_object();
     for (size_t i = 0; i < request->metric_count; i++) {
         if (!wm_report_applies(writer->report, i, row->kernel->is_copy))

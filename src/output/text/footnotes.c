@@ -60,7 +60,9 @@ static void print_note(FILE *out, const struct wm_footnote *note)
         return;
     }
     char *metrics = wm_name_some(&note->metrics, MOST_NAMED);
-    char *subject = wm_format("%s %s", wm_state_name(note->value.state), metrics);
+    char *subject = note->value.problem->reason == WM_UNRESOLVED
+                        ? wm_strdup("? unresolved")
+                        : wm_format("%s %s", wm_state_name(note->value.state), metrics);
     wm_problem_print(out, subject, note->value.problem);
     free(subject);
     free(metrics);

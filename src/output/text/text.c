@@ -17,7 +17,8 @@
 
 enum {
     MOST_IMPORTED_METRICS = 40,
-    WIDEST_PLACE = 32
+    WIDEST_PLACE = 32,
+    WIDTH_OF_STAT = 120,
 };
 
 struct text_writer {
@@ -91,15 +92,19 @@ static void add_columns(struct text_writer *writer)
 {
     const struct wm_request *request = writer->report->request;
     static const char *const of_launch[] = {"launch", "grid", "block", NULL};
+    static const char *const of_shape[] = {"grid", "block", "time", "launches", NULL};
     static const char *const of_kernel[] = {"time", "launches", NULL};
     if (shows_ranks(writer)) {
         wm_layout_add_column(&writer->layout, "rank");
         wm_layout_add_column(&writer->layout, "host");
     }
-    for (const char *const *title =
-             writer->report->options.per_launch && writer->rows != WM_ROWS_RANGES ? of_launch
-                                                                                  : of_kernel;
-         *title; title++)
+    const struct wm_report_options *options = &writer->report->options;
+    const char *const *title = of_kernel;
+    if (options->per_launch && writer->rows != WM_ROWS_RANGES)
+        title = of_launch;
+    else if (options->by == WM_BY_SHAPE && writer->rows == WM_ROWS_KERNELS)
+        title = of_shape;
+    for (; *title; title++)
         wm_layout_add_column(&writer->layout, *title);
     for (size_t i = 0; i < request->metric_count; i++)
         if (writer->shown[i] && in_table(writer, i))
@@ -121,15 +126,14 @@ static void lay_out_row(void *argument, const struct wm_row *row)
         wm_strings_take(&cells, format_place(context->rank));
         wm_strings_take(&cells, format_place(context->host));
     }
-    if (row->launch) {
+    if (row->launch)
         wm_strings_take(&cells, format_launch(row));
-        wm_strings_take(&cells, !row->launch->shape.grid[0] || row->kernel->is_graph
-                                    ? wm_strdup("")
-                                    : format_axes(row->launch->shape.grid));
-        wm_strings_take(&cells, !row->launch->shape.grid[0] || row->kernel->is_graph
-                                    ? wm_strdup("")
-                                    : format_axes(row->launch->shape.block));
-    } else {
+    if (row->shape) {
+        bool is_known = row->shape->grid[0] && !row->kernel->is_graph;
+        wm_strings_take(&cells, is_known ? format_axes(row->shape->grid) : wm_strdup(""));
+        wm_strings_take(&cells, is_known ? format_axes(row->shape->block) : wm_strdup(""));
+    }
+    if (!row->launch) {
         wm_strings_take(&cells, wm_format_share(row->time_share));
         wm_strings_add(&cells, wm_format_count(row->launches).text);
     }
@@ -173,9 +177,9 @@ static void print_heading(FILE *out, const struct wm_report *report)
                      ? wm_format(", %s in all", wm_format_quantity(totals->seconds, "s").text)
                      : wm_strdup("");
     wm_print_line(out, "%s launch%s of %s kernel%s%s%s%s", wm_format_count(totals->launches).text,
-                  totals->launches == 1 ? "" : "es", wm_format_count(totals->kernel_count).text,
-                  totals->kernel_count == 1 ? "" : "s", device ? " on " : "", device ? device : "",
-                  time);
+                  totals->launches == 1 ? "" : "es", wm_format_count(totals->distinct_kernels).text,
+                  totals->distinct_kernels == 1 ? "" : "s", device ? " on " : "",
+                  device ? device : "", time);
     free(time);
 }
 
@@ -240,11 +244,18 @@ bool wm_write_text(FILE *out, struct wm_report *report, struct wm_problem *error
     if (totals->launches || !report->recording->timeline_count)
         print_heading(out, report);
     print_circumstances(out, report);
-    bool read = wm_print_tracks(out, report, writer.width, error) &&
-                (!totals->launches || print_table(&writer, WM_ROWS_KERNELS, "kernel", error)) &&
-                (!totals->launches || report->options.per_launch ||
+    /* Those who ran stat asked about kernels, and its samples are only the means. */
+    bool is_stat = wm_recording_info(report->recording, "stat") && !report->options.samples;
+    if (is_stat && !wm_terminal_width(out))
+        writer.width = WIDTH_OF_STAT;
+    bool of_kernels = report->options.by != WM_BY_RANGE || !totals->range_count;
+    bool read = (is_stat || wm_print_tracks(out, report, writer.width, error)) &&
+                (!totals->launches || !of_kernels ||
+                 print_table(&writer, WM_ROWS_KERNELS, "kernel", error)) &&
+                (!totals->launches || !of_kernels || report->options.per_launch ||
                  wm_print_verdicts(out, report, writer.width, error)) &&
-                (!totals->copy_count || print_table(&writer, WM_ROWS_COPIES, "copy", error)) &&
+                (!totals->copy_count || !of_kernels ||
+                 print_table(&writer, WM_ROWS_COPIES, "copy", error)) &&
                 (!totals->range_count || print_table(&writer, WM_ROWS_RANGES, "range", error));
 
     wm_print_soc_traffic(out, report, writer.width);

@@ -1,5 +1,5 @@
 // Shows values, verdicts and notes. A measured value is a number. Any other is
-// {state, number, coverage, note}, where note is an index into summary.notes.
+// {state, number, coverage, interval, note}, where note is an index into summary.notes.
 
 const stateOf = (value) => (typeof value === "number" ? "measured" : value.state);
 
@@ -18,7 +18,9 @@ function showValue(value, unit) {
   if (typeof value === "number") return element("span", { title: `${value} ${unit}` }, formatQuantity(value, unit));
   const number = value.state === "missing" ? null : formatQuantity(value.number, unit);
   const text = { missing: "missing", estimated: `~${number}`, suspect: ["suspect ", element("s", {}, number)] };
-  return element("span", { class: value.state, title: whyNotMeasured(value) }, text[value.state]);
+  const interval = value.interval ? ` (95% interval: ${value.interval.map((end) => formatQuantity(end, unit)).join(" to ")})` : "";
+  const unresolved = summary.notes[value.note].reason === "unresolved";
+  return element("span", { class: value.state, title: whyNotMeasured(value) + interval }, unresolved ? "unresolved" : text[value.state]);
 }
 
 function showAlternative({ metric, mode, command, note }) {
