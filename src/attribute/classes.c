@@ -24,7 +24,7 @@ enum {
 static const double edges[WM_MOST_PIECES][WM_MOST_PIECES + 1] = {
     {0, 1}, {0, 0.5, 1}, {0, 0.25, 0.75, 1}, {0, 0.15, 0.5, 0.85, 1}, {0, 0.1, 0.3, 0.7, 0.9, 1}};
 
-/* Counts by key, with open addressing. It never fills, as it has room for twice the claims. */
+/* Counts by key, with open addressing. It never fills, as it has room for twice the stints. */
 struct census {
     struct count {
         uint64_t key;
@@ -33,10 +33,10 @@ struct census {
     size_t mask;
 };
 
-static struct census census_for(size_t claims)
+static struct census census_for(size_t stints)
 {
     size_t size = 2;
-    while (size < 2 * claims)
+    while (size < 2 * stints)
         size *= 2;
     return (struct census){wm_alloc(size, sizeof(struct count)), size - 1};
 }
@@ -52,20 +52,20 @@ static uint32_t *count_of(struct census census, uint64_t key)
 }
 
 /* Launches whose durations are an octave apart seldom do the same work. */
-static uint64_t key_of(const struct wm_claim *claim, enum wm_likeness likeness)
+static uint64_t key_of(const struct wm_stint *stint, enum wm_likeness likeness)
 {
-    return wm_mix(claim->keys[likeness],
-                  (uint64_t)__builtin_clzll((uint64_t)(claim->end_ns - claim->start_ns)));
+    return wm_mix(stint->keys[likeness],
+                  (uint64_t)__builtin_clzll((uint64_t)(stint->end_ns - stint->start_ns)));
 }
 
-/* Counts, by their key for `as`, the claims that now have the likeness `among`. */
+/* Counts, by their key for `as`, the stints that now have the likeness `among`. */
 static struct census take_census(const struct wm_scene *scene, const uint8_t *likenesses,
                                  enum wm_likeness among, enum wm_likeness as)
 {
-    struct census census = census_for(scene->claim_count);
-    for (size_t i = 0; i < scene->claim_count; i++)
+    struct census census = census_for(scene->stint_count);
+    for (size_t i = 0; i < scene->stint_count; i++)
         if (likenesses[i] == among)
-            ++*count_of(census, key_of(&scene->claims[i], as));
+            ++*count_of(census, key_of(&scene->stints[i], as));
     return census;
 }
 
@@ -80,15 +80,15 @@ static size_t keys_with(struct census census, uint32_t fewest)
 static void move_rare(const struct wm_scene *scene, uint8_t *likenesses, struct census census,
                       enum wm_likeness from, uint32_t fewest, enum wm_likeness to)
 {
-    for (size_t i = 0; i < scene->claim_count; i++)
-        if (likenesses[i] == from && *count_of(census, key_of(&scene->claims[i], from)) < fewest)
+    for (size_t i = 0; i < scene->stint_count; i++)
+        if (likenesses[i] == from && *count_of(census, key_of(&scene->stints[i], from)) < fewest)
             likenesses[i] = (uint8_t)to;
     free(census.slots);
 }
 
 static uint8_t *choose_likenesses(const struct wm_scene *scene)
 {
-    uint8_t *likenesses = wm_alloc(scene->claim_count, sizeof(*likenesses));
+    uint8_t *likenesses = wm_alloc(scene->stint_count, sizeof(*likenesses));
     struct census census = take_census(scene, likenesses, WM_LIKE_CONTEXT, WM_LIKE_CONTEXT);
     uint32_t fewest = FEWEST_IN_CONTEXT;
     while (keys_with(census, fewest) > MIN(MOST_CLASSES, scene->slice_count / 2))
@@ -104,21 +104,21 @@ static uint8_t *choose_likenesses(const struct wm_scene *scene)
 static void gather(struct wm_scene *scene, struct wm_classes *classes)
 {
     uint8_t *likenesses = choose_likenesses(scene);
-    struct census numbers = census_for(scene->claim_count);
-    for (size_t i = 0; i < scene->claim_count; i++) {
-        struct wm_claim *claim = &scene->claims[i];
-        uint64_t key = key_of(claim, likenesses[i]);
+    struct census numbers = census_for(scene->stint_count);
+    for (size_t i = 0; i < scene->stint_count; i++) {
+        struct wm_stint *stint = &scene->stints[i];
+        uint64_t key = key_of(stint, likenesses[i]);
         uint32_t *number = count_of(numbers, key);
         if (!*number) {
             *WM_APPEND(classes->items, classes->count) =
                 (struct wm_class){.key = key,
-                                  .shape_key = claim->keys[MAX(likenesses[i], WM_LIKE_SHAPE)],
+                                  .shape_key = stint->keys[MAX(likenesses[i], WM_LIKE_SHAPE)],
                                   .likeness = likenesses[i],
                                   .shortest_ns = INFINITY};
             *number = (uint32_t)classes->count;
         }
-        struct wm_class *class = &classes->items[claim->class = *number - 1];
-        double length = wm_claim_length(claim);
+        struct wm_class *class = &classes->items[stint->class = *number - 1];
+        double length = wm_stint_length(stint);
         class->mean_ns += (length - class->mean_ns) / ++class->launches;
         class->shortest_ns = MIN(class->shortest_ns, length);
         class->longest_ns = MAX(class->longest_ns, length);
@@ -135,10 +135,10 @@ static void count_slices(const struct wm_scene *scene, struct wm_classes *classe
         const struct wm_slice *slice = &scene->slices[i];
         wm_sweep_to(&sweep, slice->start_ns, slice->end_ns);
         for (size_t n = 0; n < sweep.count; n++) {
-            const struct wm_claim *claim = sweep.running[n];
-            classes->items[claim->class].slices += last_seen[claim->class] != i + 1;
-            classes->items[claim->class].cuts += claim->end_ns + scene->lag_ns > slice->end_ns;
-            last_seen[claim->class] = i + 1;
+            const struct wm_stint *stint = sweep.running[n];
+            classes->items[stint->class].slices += last_seen[stint->class] != i + 1;
+            classes->items[stint->class].cuts += stint->end_ns + scene->lag_ns > slice->end_ns;
+            last_seen[stint->class] = i + 1;
         }
     }
     wm_sweep_clear(&sweep);
@@ -167,10 +167,10 @@ double wm_piece_width(const struct wm_class *class, int piece)
     return edges[class->pieces - 1][piece + 1] - edges[class->pieces - 1][piece];
 }
 
-int wm_terms_of(const struct wm_classes *classes, const struct wm_claim *claim, struct wm_part part,
+int wm_terms_of(const struct wm_classes *classes, const struct wm_stint *stint, struct wm_part part,
                 struct wm_term terms[WM_MOST_TERMS])
 {
-    const struct wm_class *class = &classes->items[claim->class];
+    const struct wm_class *class = &classes->items[stint->class];
     const double *edge = edges[class->pieces - 1];
     int count = 0;
     for (int piece = 0; piece < class->pieces; piece++) {
@@ -181,6 +181,6 @@ int wm_terms_of(const struct wm_classes *classes, const struct wm_claim *claim, 
     if (class->stretches)
         terms[count++] = (struct wm_term){
             class->first_unknown + class->pieces,
-            (part.to - part.from) * (wm_claim_length(claim) - class->shortest_ns) / class->mean_ns};
+            (part.to - part.from) * (wm_stint_length(stint) - class->shortest_ns) / class->mean_ns};
     return count;
 }

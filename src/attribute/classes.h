@@ -35,13 +35,13 @@ struct wm_classes {
     size_t unknown_count;
 };
 
-/* Sets each claim's class. The caller frees the items. */
+/* Sets each stint's class. The caller frees the items. */
 struct wm_classes wm_classify(struct wm_scene *scene, int most_pieces);
 
 /* As a share of the launch. */
 double wm_piece_width(const struct wm_class *class, int piece);
 /* The work in a part of a launch, as terms over the unknowns. Gives their number. */
-int wm_terms_of(const struct wm_classes *classes, const struct wm_claim *claim, struct wm_part part,
+int wm_terms_of(const struct wm_classes *classes, const struct wm_stint *stint, struct wm_part part,
                 struct wm_term terms[WM_MOST_TERMS]);
 
 #endif

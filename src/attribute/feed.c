@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/param.h>
 
 #include "attribute/lag.h"
@@ -13,6 +14,15 @@ enum {
     SLICES_IN_A_LAUNCH = 16,
 };
 
+/* A level that follows what runs, such as the warps in flight, is solved for as a ratio is. */
+static enum wm_nature nature_for_solving(const struct wm_counter *counter)
+{
+    enum wm_nature nature = wm_nature_of(counter);
+    bool is_steady = strstr(counter->name, "cycles_elapsed") ||
+                     strstr(counter->name, ".peak_sustained") || strcmp(counter->unit, "Hz") == 0;
+    return nature == WM_NATURE_LEVEL && !is_steady ? WM_NATURE_RATIO : nature;
+}
+
 void wm_feed_open(struct wm_feed *feed, const struct wm_feed_source *source)
 {
     size_t width = source->request->counter_count;
@@ -22,7 +32,7 @@ void wm_feed_open(struct wm_feed *feed, const struct wm_feed_source *source)
                              .scene.width = width,
                              .idle_paces = wm_alloc(width, IDLE_SAMPLES_KEPT * sizeof(double))};
     for (size_t i = 0; i < width; i++)
-        feed->natures[i] = wm_nature_of(&source->request->counters[i]);
+        feed->natures[i] = nature_for_solving(&source->request->counters[i]);
 }
 
 static void drop_slices(struct wm_feed *feed)
@@ -78,11 +88,11 @@ static bool joins_last(const struct wm_scene *scene, const struct wm_sweep *near
         scene->slice_count ? &scene->slices[scene->slice_count - 1] : NULL;
     bool joins = last && last->end_ns == sample->start_ns;
     for (size_t i = 0; joins && i < near->count; i++) {
-        const struct wm_claim *claim = near->running[i];
-        joins = claim->start_ns + WM_LONGEST_LAG_NS <= last->start_ns &&
-                sample->end_ns <= claim->end_ns - WM_LONGEST_LAG_NS &&
+        const struct wm_stint *stint = near->running[i];
+        joins = stint->start_ns + WM_LONGEST_LAG_NS <= last->start_ns &&
+                sample->end_ns <= stint->end_ns - WM_LONGEST_LAG_NS &&
                 sample->end_ns - last->start_ns <=
-                    (claim->end_ns - claim->start_ns) / SLICES_IN_A_LAUNCH;
+                    (stint->end_ns - stint->start_ns) / SLICES_IN_A_LAUNCH;
     }
     return joins;
 }
@@ -149,7 +159,7 @@ static void remove_idle_time(struct wm_feed *feed, size_t counter)
         const struct wm_slice *slice = &scene->slices[i];
         double *amount = &scene->amounts[i * scene->width + counter];
         double length = (double)(slice->end_ns - slice->start_ns);
-        *amount = is_ratio ? *amount * slice->claimed_ns / length
+        *amount = is_ratio ? *amount * slice->summed_ns / length
                            : *amount - feed->background[counter] * (length - slice->busy_ns);
         *amount = *amount < 0 ? 0 : *amount;
     }

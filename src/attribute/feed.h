@@ -31,7 +31,7 @@ struct wm_feed {
     enum wm_nature *natures;
     /* The work in an idle nanosecond, such as a display's or the sampler's own. */
     double *background;
-    /* Its claims are the caller's. */
+    /* Its stints are the caller's. */
     struct wm_scene scene;
     struct wm_absence *absences;
     size_t absence_count;
@@ -47,7 +47,7 @@ struct wm_feed {
 
 void wm_feed_open(struct wm_feed *feed, const struct wm_feed_source *source);
 void wm_feed_close(struct wm_feed *feed);
-/* Replaces the scene's slices with the next that end by a time on the launches' clock. The claims
+/* Replaces the scene's slices with the next that end by a time on the launches' clock. The stints
  * must hold every launch that starts up to WM_LONGEST_LAG_NS after it. */
 void wm_feed_read(struct wm_feed *feed, int64_t until_ns);
 

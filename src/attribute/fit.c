@@ -60,11 +60,11 @@ static double split_by_time(struct fitting *fitting)
     for (size_t row = 0; row < equations->data_count; row++) {
         size_t slice = equations->slices[row];
         double amount = scene->amounts[slice * scene->width + fitting->counter];
-        double claimed = MAX(scene->slices[slice].claimed_ns, 1);
+        double summed = MAX(scene->slices[slice].summed_ns, 1);
         if (!(fitting->weights[row] = !isnan(amount)))
             continue;
         sum += fitting->targets[row] = amount;
-        time += claimed;
+        time += summed;
         count++;
         for (size_t i = wm_row_start(rows, row); i < rows->ends[row]; i++) {
             struct wm_term term = rows->terms[i];
@@ -73,7 +73,7 @@ static double split_by_time(struct fitting *fitting)
                 continue;
             fitting->launches[equations->class_of[term.unknown]] += term.factor;
             fitting->by_time[equations->class_of[term.unknown]] +=
-                term.factor * class->mean_ns * amount / claimed;
+                term.factor * class->mean_ns * amount / summed;
         }
     }
     for (size_t i = 0; sum > 0 && i < equations->classes.count; i++) {

@@ -10,7 +10,7 @@
 
 #define CLEAR_GAIN 0.6
 enum {
-    MOST_CLAIMS = 16384,
+    MOST_STINTS = 16384,
     MOST_COUNTERS = 3,
     QUOTA = 200,
     SLICES_FOR_AN_UNKNOWN = 4,
@@ -42,12 +42,12 @@ static double noise_at(struct wm_scene scene, const enum wm_nature *natures, int
 static struct wm_scene excerpt_of(const struct wm_scene *scene)
 {
     struct wm_scene part = *scene;
-    part.claim_count = MIN(scene->claim_count, MOST_CLAIMS);
-    if (part.claim_count == scene->claim_count)
+    part.stint_count = MIN(scene->stint_count, MOST_STINTS);
+    if (part.stint_count == scene->stint_count)
         return part;
-    part.claims += (scene->claim_count - part.claim_count) / 2;
-    int64_t start_ns = part.claims[0].start_ns, end_ns = part.claims[part.claim_count - 1].start_ns;
-    for (const struct wm_claim *earlier = scene->claims; earlier < part.claims; earlier++)
+    part.stints += (scene->stint_count - part.stint_count) / 2;
+    int64_t start_ns = part.stints[0].start_ns, end_ns = part.stints[part.stint_count - 1].start_ns;
+    for (const struct wm_stint *earlier = scene->stints; earlier < part.stints; earlier++)
         start_ns = MAX(start_ns, earlier->end_ns);
     while (part.slice_count && part.slices[part.slice_count - 1].end_ns > end_ns)
         part.slice_count--;

@@ -20,8 +20,8 @@ static int unknown_at(const struct wm_sweep *sweep, const struct wm_classes *cla
                       int64_t time_ns)
 {
     struct wm_term terms[WM_MOST_TERMS] = {{0}};
-    const struct wm_claim *claim = sweep->running[index];
-    wm_terms_of(classes, claim, wm_part_of(sweep->scene, claim, time_ns - 1, time_ns), terms);
+    const struct wm_stint *stint = sweep->running[index];
+    wm_terms_of(classes, stint, wm_part_of(sweep->scene, stint, time_ns - 1, time_ns), terms);
     return terms[0].unknown;
 }
 

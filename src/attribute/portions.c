@@ -34,13 +34,13 @@ static void expect(struct dealer *dealer, const struct wm_slice *slice)
     for (size_t c = 0; c < width; c++)
         dealer->totals[c] = 0;
     for (size_t i = 0; i < dealer->sweep.count; i++) {
-        const struct wm_claim *claim = dealer->sweep.running[i];
+        const struct wm_stint *stint = dealer->sweep.running[i];
         struct wm_part part =
-            wm_part_of(&dealer->feed->scene, claim, slice->start_ns, slice->end_ns);
+            wm_part_of(&dealer->feed->scene, stint, slice->start_ns, slice->end_ns);
         struct wm_term terms[WM_MOST_TERMS];
-        int count = wm_terms_of(&dealer->sharing->classes, claim, part, terms);
+        int count = wm_terms_of(&dealer->sharing->classes, stint, part, terms);
         double *expected = &dealer->expected[i * (1 + width)];
-        *expected++ = (part.to - part.from) * wm_claim_length(claim);
+        *expected++ = (part.to - part.from) * wm_stint_length(stint);
         for (size_t c = 0; c < width; c++) {
             double sum = 0;
             for (int n = 0; n < count; n++)
@@ -66,10 +66,10 @@ static void deal(const struct dealer *dealer, const struct wm_slice *slice, size
         square(BACKGROUND_ERROR * dealer->feed->background[counter] * (length - slice->busy_ns));
     double inverse = total > 0 ? 1 / total : 0;
     for (size_t i = 0; i < dealer->sweep.count; i++) {
-        const struct wm_claim *claim = dealer->sweep.running[i];
+        const struct wm_stint *stint = dealer->sweep.running[i];
         const double *expected = &dealer->expected[i * (1 + sharing->width)];
         struct wm_portion *portion =
-            &dealer->portions[claim->place * dealer->stride + (size_t)dealer->targets[counter]];
+            &dealer->portions[stint->place * dealer->stride + (size_t)dealer->targets[counter]];
         portion->time_ns += *expected;
         if (!sharing->fits[counter].work) {
             portion->amount += amount * *expected / length;
@@ -78,7 +78,7 @@ static void deal(const struct dealer *dealer, const struct wm_slice *slice, size
         double share = dealer->sweep.count == 1 ? 1 : MIN(expected[1 + counter] * inverse, 1);
         portion->amount += amount * share;
         portion->variance += share * ((amount > 0 ? missed * (1 - share) : 0) + idle);
-        if (sharing->classes.items[claim->class].likeness == WM_LIKE_KERNEL)
+        if (sharing->classes.items[stint->class].likeness == WM_LIKE_KERNEL)
             portion->variance += square(POOLED_ERROR * amount * share * (1 - share));
     }
 }

@@ -20,7 +20,7 @@ struct wm_sharing {
     size_t width;
 };
 
-/* Adds counter c's portion of a claim to portions[place * stride + targets[c]], unless that target
+/* Adds counter c's portion of a stint to portions[place * stride + targets[c]], unless that target
  * is -1. */
 void wm_share_out(struct wm_sharing *sharing, struct wm_feed *feed, const ptrdiff_t *targets,
                   struct wm_portion *portions, size_t stride);

@@ -14,13 +14,13 @@ void wm_sweep_to(struct wm_sweep *sweep, int64_t start_ns, int64_t end_ns)
     for (size_t i = 0; i < sweep->count; i++)
         if (sweep->running[i]->end_ns > start_ns)
             sweep->running[kept++] = sweep->running[i];
-    for (; sweep->next < scene->claim_count && scene->claims[sweep->next].start_ns < end_ns;
+    for (; sweep->next < scene->stint_count && scene->stints[sweep->next].start_ns < end_ns;
          sweep->next++) {
         if (kept == sweep->room)
             sweep->running =
                 wm_realloc(sweep->running, sweep->room = 2 * kept + 16, sizeof(*sweep->running));
-        if (scene->claims[sweep->next].end_ns > start_ns)
-            sweep->running[kept++] = &scene->claims[sweep->next];
+        if (scene->stints[sweep->next].end_ns > start_ns)
+            sweep->running[kept++] = &scene->stints[sweep->next];
     }
     sweep->count = kept;
 }
@@ -30,12 +30,12 @@ void wm_sweep_clear(struct wm_sweep *sweep)
     free(sweep->running);
 }
 
-struct wm_part wm_part_of(const struct wm_scene *scene, const struct wm_claim *claim,
+struct wm_part wm_part_of(const struct wm_scene *scene, const struct wm_stint *stint,
                           int64_t start_ns, int64_t end_ns)
 {
-    int64_t from = MAX(start_ns - scene->lag_ns, claim->start_ns) - claim->start_ns;
-    int64_t to = MIN(end_ns - scene->lag_ns, claim->end_ns) - claim->start_ns;
-    double length = wm_claim_length(claim);
+    int64_t from = MAX(start_ns - scene->lag_ns, stint->start_ns) - stint->start_ns;
+    int64_t to = MIN(end_ns - scene->lag_ns, stint->end_ns) - stint->start_ns;
+    double length = wm_stint_length(stint);
     return (struct wm_part){(double)from / length, (double)to / length};
 }
 
@@ -46,11 +46,11 @@ void wm_scene_measure(struct wm_scene *scene)
         struct wm_slice *slice = &scene->slices[i];
         wm_sweep_to(&sweep, slice->start_ns, slice->end_ns);
         int64_t start_ns = slice->start_ns - scene->lag_ns, reached_ns = start_ns;
-        slice->busy_ns = slice->claimed_ns = 0;
+        slice->busy_ns = slice->summed_ns = 0;
         for (size_t n = 0; n < sweep.count; n++) {
             int64_t from = MAX(sweep.running[n]->start_ns, start_ns);
             int64_t to = MIN(sweep.running[n]->end_ns, slice->end_ns - scene->lag_ns);
-            slice->claimed_ns += (double)(to - from);
+            slice->summed_ns += (double)(to - from);
             slice->busy_ns += (double)MAX(to - MAX(from, reached_ns), 0);
             reached_ns = MAX(reached_ns, to);
         }

@@ -19,8 +19,8 @@ enum wm_likeness {
     WM_LIKENESS_COUNT,
 };
 
-/* A launch. */
-struct wm_claim {
+/* A launch's time on the GPU. */
+struct wm_stint {
     int64_t start_ns;
     int64_t end_ns;
     /* Hashes. */
@@ -36,13 +36,13 @@ struct wm_slice {
     int64_t end_ns;
     /* The time in which anything ran, and the sum of the launches' times. */
     double busy_ns;
-    double claimed_ns;
+    double summed_ns;
 };
 
 struct wm_scene {
     /* Both by start. */
-    struct wm_claim *claims;
-    size_t claim_count;
+    struct wm_stint *stints;
+    size_t stint_count;
     struct wm_slice *slices;
     size_t slice_count;
     /* For each slice, the amount of each counter, or NaN. */
@@ -58,7 +58,7 @@ struct wm_sweep {
     const struct wm_scene *scene;
     size_t next;
     /* By start. */
-    const struct wm_claim **running;
+    const struct wm_stint **running;
     size_t count;
     size_t room;
 };
@@ -66,9 +66,9 @@ struct wm_sweep {
 void wm_sweep_to(struct wm_sweep *sweep, int64_t start_ns, int64_t end_ns);
 void wm_sweep_clear(struct wm_sweep *sweep);
 
-static inline double wm_claim_length(const struct wm_claim *claim)
+static inline double wm_stint_length(const struct wm_stint *stint)
 {
-    return (double)(claim->end_ns - claim->start_ns);
+    return (double)(stint->end_ns - stint->start_ns);
 }
 
 /* The part of a launch that lies between two times, as shares of its length. */
@@ -77,10 +77,10 @@ struct wm_part {
     double to;
 };
 
-struct wm_part wm_part_of(const struct wm_scene *scene, const struct wm_claim *claim,
+struct wm_part wm_part_of(const struct wm_scene *scene, const struct wm_stint *stint,
                           int64_t start_ns, int64_t end_ns);
 
-/* Sets the slices' busy and claimed times, for the present lag. */
+/* Sets the slices' busy and summed times, for the present lag. */
 void wm_scene_measure(struct wm_scene *scene);
 
 /* Mixes a number into a hash. */

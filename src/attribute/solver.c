@@ -35,8 +35,8 @@ struct lane {
     /* For each of its counters, the index among the shared ones, or -1. */
     ptrdiff_t *targets;
     struct wm_sharing sharing;
-    /* While a window is handed over, the first claim that has not been. */
-    size_t next_claim;
+    /* While a window is handed over, the first stint that has not been. */
+    size_t next_stint;
 };
 
 struct wm_solver {
@@ -96,20 +96,20 @@ static bool is_traced(const struct wm_launch *launch)
     return launch->end_ns && launch->end_ns >= launch->start_ns;
 }
 
-static void stake_claims(struct wm_solver *solver, struct lane *lane)
+static void list_stints(struct wm_solver *solver, struct lane *lane)
 {
     struct wm_scene *scene = &lane->feed.scene;
-    scene->claims = wm_realloc(scene->claims, solver->portioned, sizeof(*scene->claims));
-    scene->claim_count = lane->next_claim = 0;
+    scene->stints = wm_realloc(scene->stints, solver->portioned, sizeof(*scene->stints));
+    scene->stint_count = lane->next_stint = 0;
     for (size_t i = 0; i < solver->portioned; i++) {
         struct item *item = &solver->items[i];
         if (item->gpu != lane->feed.source.gpu || !is_traced(&item->launch))
             continue;
-        struct wm_claim *claim = &scene->claims[scene->claim_count++];
-        *claim = (struct wm_claim){.start_ns = item->launch.start_ns,
+        struct wm_stint *stint = &scene->stints[scene->stint_count++];
+        *stint = (struct wm_stint){.start_ns = item->launch.start_ns,
                                    .end_ns = MAX(item->launch.end_ns, item->launch.start_ns + 1),
                                    .place = (uint32_t)i};
-        memcpy(claim->keys, item->keys, sizeof(claim->keys));
+        memcpy(stint->keys, item->keys, sizeof(stint->keys));
         item->blurs &= ~(unsigned)WM_BLUR_UNSAMPLED;
         item->blurs |= lane->feed.source.filtered ? 0 : WM_BLUR_UNFILTERED;
     }
@@ -122,14 +122,14 @@ static void note_absences(struct wm_solver *solver, const struct wm_feed *feed)
         const struct wm_absence *absence = &feed->absences[i];
         wm_sweep_to(&sweep, absence->start_ns, absence->end_ns);
         for (size_t n = 0; n < sweep.count; n++) {
-            const struct wm_claim *claim = sweep.running[n];
+            const struct wm_stint *stint = sweep.running[n];
             struct wm_part part =
-                wm_part_of(sweep.scene, claim, absence->start_ns, absence->end_ns);
+                wm_part_of(sweep.scene, stint, absence->start_ns, absence->end_ns);
             if (absence->owner == WM_OTHER)
-                solver->items[claim->place].away_ns +=
-                    (part.to - part.from) * wm_claim_length(claim);
+                solver->items[stint->place].away_ns +=
+                    (part.to - part.from) * wm_stint_length(stint);
             else
-                solver->items[claim->place].blurs |= WM_BLUR_STRADDLING;
+                solver->items[stint->place].blurs |= WM_BLUR_STRADDLING;
         }
     }
     wm_sweep_clear(&sweep);
@@ -145,14 +145,14 @@ static bool recall_spreads(struct wm_solver *solver, size_t index)
     for (struct lane *lane = solver->lanes; lane < solver->lanes + solver->options.source_count;
          lane++) {
         const struct wm_scene *scene = &lane->feed.scene;
-        if (lane->next_claim == scene->claim_count ||
-            scene->claims[lane->next_claim].place != index)
+        if (lane->next_stint == scene->stint_count ||
+            scene->stints[lane->next_stint].place != index)
             continue;
-        const struct wm_claim *claim = &scene->claims[lane->next_claim++];
-        is_whole &= claim->end_ns + scene->lag_ns <= lane->feed.reached_ns;
+        const struct wm_stint *stint = &scene->stints[lane->next_stint++];
+        is_whole &= stint->end_ns + scene->lag_ns <= lane->feed.reached_ns;
         for (size_t c = 0; c < scene->width; c++)
             if (lane->sharing.fits[c].spreads)
-                spreads[lane->targets[c]] = lane->sharing.fits[c].spreads[claim->class];
+                spreads[lane->targets[c]] = lane->sharing.fits[c].spreads[stint->class];
     }
     return is_whole;
 }
@@ -218,7 +218,7 @@ static void solve_until(struct wm_solver *solver, int64_t until_ns)
     solver->portioned = end;
     struct lane *last = solver->lanes + solver->options.source_count;
     for (struct lane *lane = solver->lanes; lane < last; lane++) {
-        stake_claims(solver, lane);
+        list_stints(solver, lane);
         wm_feed_read(&lane->feed, until_ns);
         note_absences(solver, &lane->feed);
         wm_share_out(&lane->sharing, &lane->feed, lane->targets, solver->portions, shared);
@@ -297,7 +297,7 @@ void wm_solver_close(struct wm_solver *solver)
     if (solver->count)
         solve_until(solver, INT64_MAX);
     for (size_t i = 0; i < solver->options.source_count; i++) {
-        free(solver->lanes[i].feed.scene.claims);
+        free(solver->lanes[i].feed.scene.stints);
         free(solver->lanes[i].targets);
         wm_feed_close(&solver->lanes[i].feed);
     }

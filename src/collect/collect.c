@@ -138,6 +138,7 @@ bool wm_collect(const struct wm_collect_options *options, struct wm_writer *writ
         .folder = folder,
         .orders = {.work = options->work,
                    .raw_clock = options->recorder && wm_recorder_wants_raw_clock(options->recorder),
+                   .tells_of_gpus = options->recorder && wm_recorder_awaits_use(options->recorder),
                    .needs_range = options->ranges.only,
                    .launch_skip = options->launch_skip,
                    .launch_count = options->launch_count,

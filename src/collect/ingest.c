@@ -180,6 +180,16 @@ static bool on_kernel(struct wm_ingest *ingest, const struct received *received)
     return true;
 }
 
+static bool on_gpu_in_use(struct wm_ingest *ingest, const struct received *received)
+{
+    char *uuid = wm_strndup(received->tail, received->tail_size);
+    if (ingest->run->options->recorder)
+        wm_recorder_use_gpu(ingest->run->options->recorder, uuid);
+    wm_peer_answer(&ingest->peer, 0);
+    free(uuid);
+    return true;
+}
+
 static bool on_range(struct wm_ingest *ingest, const struct received *received)
 {
     uint32_t parent = ((const struct wm_name_message *)received->body)->detail;
@@ -332,6 +342,7 @@ static const struct {
     [WM_MESSAGE_BATCH] = {on_batch, sizeof(struct wm_batch_message), true},
     [WM_MESSAGE_FAULT] = {on_fault, sizeof(struct wm_fault), false},
     [WM_MESSAGE_RANGE] = {on_range, sizeof(struct wm_name_message), true},
+    [WM_MESSAGE_GPU_IN_USE] = {on_gpu_in_use, sizeof(struct wm_name_message), true},
     [WM_MESSAGE_SPAN] = {on_span, sizeof(struct wm_span_message), false},
     [WM_MESSAGE_TRACE] = {on_trace, sizeof(struct wm_trace_message), true},
     [WM_MESSAGE_LEFT] = {on_left, sizeof(struct wm_left_message), false},

@@ -14,6 +14,7 @@ struct source {
     struct wm_recorder *recorder;
     /* NULL once it is closed. */
     struct wm_sampler **sampler;
+    /* 0 until it is started. */
     int64_t timeline;
     int gpu;
     char uuid[33];
@@ -104,12 +105,13 @@ struct wm_recorder *wm_recorder_start(struct wm_samplers *samplers, struct wm_wr
     for (size_t i = 0; i < samplers->count; i++) {
         const struct wm_sampler *sampler = samplers->items[i];
         struct source *source = &recorder->sources[i];
-        *source = (struct source){.recorder = recorder,
-                                  .sampler = &samplers->items[i],
-                                  .timeline = wm_writer_add_timeline(writer, &sampler->timeline),
-                                  .gpu = sampler->timeline.gpu,
-                                  .has_own_clock = sampler->has_own_clock,
-                                  .lead_ns = sampler->clock_lead_ns};
+        *source = (struct source){
+            .recorder = recorder,
+            .sampler = &samplers->items[i],
+            .timeline = sampler->start ? 0 : wm_writer_add_timeline(writer, &sampler->timeline),
+            .gpu = sampler->timeline.gpu,
+            .has_own_clock = sampler->has_own_clock,
+            .lead_ns = sampler->clock_lead_ns};
         source->first_lead_ns = source->lead_ns;
         memcpy(source->uuid, sampler->uuid, sizeof(source->uuid));
         if (!recorder->reference && sampler->has_own_clock)
@@ -141,7 +143,8 @@ static void tell_of_others(struct source *source, bool at_end)
     if (source->others.share_turns)
         wm_offer_fixes("mps", &problem);
     else
-        wm_offer_command(&problem, "warpmeter stat ...", "counts only the program's own kernels");
+        wm_offer_command(&problem, "warpmeter stat --exact ...",
+                         "counts only the program's own kernels");
     if (!source->others.share_turns)
         wm_offer_command(&problem, "warpmeter record --cupti FOLDER ...",
                          "a traced program with CUPTI 13.1 or newer gets only its own samples");
@@ -155,7 +158,7 @@ static void look_for_others(struct wm_recorder *recorder, int own_processes_if_u
     recorder->look_at = wm_now() + LOOK_PERIOD;
     for (struct source *source = recorder->sources; source < recorder->sources + recorder->count;
          source++) {
-        if (!*source->uuid || !*source->sampler)
+        if (!*source->uuid || !*source->sampler || !source->timeline)
             continue;
         /* A process is on the GPU a little before its trace says so. */
         int own = recorder->is_traced && source->processes ? source->processes
@@ -178,7 +181,7 @@ void wm_recorder_poll(struct wm_recorder *recorder)
     for (struct source *source = recorder->sources; source < recorder->sources + recorder->count;
          source++) {
         struct wm_sampler *sampler = *source->sampler;
-        if (!sampler || now < source->poll_at)
+        if (!sampler || !source->timeline || now < source->poll_at)
             continue;
         source->poll_at = now + sampler->poll_ns / 2;
         struct wm_sample_sink sink = sink_of(source);
@@ -200,7 +203,7 @@ void wm_recorder_stop(struct wm_recorder *recorder)
          source++) {
         struct wm_sample_sink sink = sink_of(source);
         if (*source->sampler)
-            (*source->sampler)->close(*source->sampler, &sink);
+            (*source->sampler)->close(*source->sampler, source->timeline ? &sink : NULL);
         *source->sampler = NULL;
         tell_of_others(source, true);
     }
@@ -211,6 +214,33 @@ void wm_recorder_free(struct wm_recorder *recorder)
     for (size_t i = 0; recorder && i < recorder->count; i++)
         wm_strings_clear(&recorder->sources[i].others.names);
     free(recorder);
+}
+
+bool wm_recorder_awaits_use(const struct wm_recorder *recorder)
+{
+    for (size_t i = 0; i < recorder->count; i++)
+        if (!recorder->sources[i].timeline)
+            return true;
+    return false;
+}
+
+void wm_recorder_use_gpu(struct wm_recorder *recorder, const char *uuid)
+{
+    for (struct source *source = recorder->sources; source < recorder->sources + recorder->count;
+         source++) {
+        struct wm_sampler *sampler = *source->sampler;
+        if (!sampler || !sampler->start || strcmp(source->uuid, uuid) != 0)
+            continue;
+        struct wm_problem problem = {0};
+        if (sampler->start(sampler, &problem)) {
+            source->timeline = wm_writer_add_timeline(recorder->writer, &sampler->timeline);
+            continue;
+        }
+        add_finding(recorder, &problem);
+        wm_problem_clear(&problem);
+        sampler->close(sampler, NULL);
+        *source->sampler = NULL;
+    }
 }
 
 int wm_recorder_note_process(struct wm_recorder *recorder, const char *uuid, bool has_switches)
@@ -237,7 +267,7 @@ static const struct source *source_of(const struct wm_recorder *recorder, int gp
 void wm_recorder_add_switch(struct wm_recorder *recorder, int gpu, const struct wm_switch *change)
 {
     const struct source *source = source_of(recorder, gpu);
-    if (!source || source->processes_with_switches != source->processes ||
+    if (!source || !source->timeline || source->processes_with_switches != source->processes ||
         (recorder->lost_track && !source->stored_switches))
         return;
     recorder->sources[source - recorder->sources].stored_switches = true;

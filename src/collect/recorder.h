@@ -21,6 +21,9 @@ void wm_recorder_free(struct wm_recorder *recorder);
 /* A program is about to start, so that from now on other processes' work is a finding. With
  * is_traced, each of its processes will be noted. */
 void wm_recorder_expect_program(struct wm_recorder *recorder, bool is_traced);
+/* Whether some GPU is sampled only once the program uses it, and the start of that. */
+bool wm_recorder_awaits_use(const struct wm_recorder *recorder);
+void wm_recorder_use_gpu(struct wm_recorder *recorder, const char *uuid);
 /* Notes a process of the program on a GPU. Gives that GPU's number, or -1 if it is not sampled. */
 int wm_recorder_note_process(struct wm_recorder *recorder, const char *uuid, bool has_switches);
 void wm_recorder_add_switch(struct wm_recorder *recorder, int gpu, const struct wm_switch *change);

@@ -108,6 +108,11 @@ struct wm_roster_kernel *wm_roster_enter(struct wm_roster *roster, const char *s
     return entry;
 }
 
+bool wm_roster_selects(const struct wm_roster_kernel *kernel)
+{
+    return kernel->traits & WM_TRAIT_SELECTED;
+}
+
 const struct wm_kernel *wm_roster_facts(const struct wm_roster_kernel *kernel)
 {
     return &kernel->kernel;

@@ -26,6 +26,7 @@ void wm_roster_close(struct wm_roster *roster);
 /* Adds the traits that follow from the name to *traits. */
 struct wm_roster_kernel *wm_roster_enter(struct wm_roster *roster, const char *symbol,
                                          uint32_t *traits);
+bool wm_roster_selects(const struct wm_roster_kernel *kernel);
 const struct wm_kernel *wm_roster_facts(const struct wm_roster_kernel *kernel);
 /* Its id in the recording, where it is written on first use. */
 int64_t wm_roster_id(struct wm_roster *roster, struct wm_roster_kernel *kernel);

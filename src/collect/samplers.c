@@ -32,7 +32,15 @@ static bool is_obstacle(enum wm_reason reason)
            reason == WM_UNSUPPORTED_PLATFORM;
 }
 
-static void open_gpu(struct wm_samplers *samplers, int gpu, bool is_wanted,
+/* Only the GPU's own counters choose an interval. */
+static struct wm_sampler_options with_interval(const struct wm_sampler_options *options)
+{
+    struct wm_sampler_options timed = *options;
+    timed.interval_ns = options->interval_ns ?: WM_USUAL_INTERVAL;
+    return timed;
+}
+
+static void open_gpu(struct wm_samplers *samplers, int gpu, bool is_wanted, bool waits,
                      const struct wm_sampler_options *options)
 {
     struct wm_problem problem = {0};
@@ -48,9 +56,14 @@ static void open_gpu(struct wm_samplers *samplers, int gpu, bool is_wanted,
         wm_problem_copy(&problem, &preflight.obstacle);
     else if (is_wanted && wm_host_can_sample(preflight.cupti, &problem))
         sampler = wm_pm_open(preflight.cupti, &preflight.device, options, &problem);
-    if (is_obstacle(problem.reason)) {
+    if (sampler && !waits && !sampler->start(sampler, &problem)) {
+        sampler->close(sampler, NULL);
+        sampler = NULL;
+    }
+    if (is_obstacle(problem.reason) && !options->for_kernels) {
         struct wm_problem ignored = {0};
-        sampler = wm_gpm_open(gpu, preflight.device.uuid, options, &ignored);
+        struct wm_sampler_options timed = with_interval(options);
+        sampler = wm_gpm_open(gpu, preflight.device.uuid, &timed, &ignored);
         wm_problem_clear(&ignored);
     }
     add_sampler(samplers, sampler);
@@ -64,7 +77,8 @@ bool wm_samplers_open(struct wm_samplers *samplers, const struct wm_sampler_opti
     struct wm_problem problem = {0};
     struct wm_strings rest = {0};
     struct wm_sampler_options for_gpus = *options;
-    struct wm_sampler *soc = wm_soc_open(options, &rest, &problem);
+    struct wm_sampler_options timed = with_interval(options);
+    struct wm_sampler *soc = options->for_kernels ? NULL : wm_soc_open(&timed, &rest, &problem);
     bool has_lists = options->metrics && options->metrics->count;
     if (soc && has_lists)
         for_gpus.metrics = &rest;
@@ -79,7 +93,7 @@ bool wm_samplers_open(struct wm_samplers *samplers, const struct wm_sampler_opti
         add_finding(samplers, &problem);
     wm_problem_clear(&problem);
     for (int gpu = 0; gpu < gpus; gpu++)
-        open_gpu(samplers, gpu, wants_gpus, &for_gpus);
+        open_gpu(samplers, gpu, wants_gpus, options->for_kernels && gpus > 1, &for_gpus);
     wm_strings_clear(&rest);
     if (samplers->count || (options->traces && samplers->cupti && samplers->finding_count &&
                             samplers->findings[0].reason != WM_BAD_USAGE))

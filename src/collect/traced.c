@@ -104,6 +104,13 @@ static struct wm_turns *turns_of(struct wm_tracing *tracing, uint32_t context)
     return turns;
 }
 
+static bool is_range_selected(const struct wm_tracing *tracing, uint32_t range)
+{
+    return range && range <= tracing->range_count
+               ? wm_range_is_selected(&tracing->ranges[range - 1].path)
+               : !tracing->run->options->ranges.only;
+}
+
 static void add_launch(struct wm_tracing *tracing, const struct wm_traced *traced,
                        const struct wm_traced_device *device, struct wm_roster_kernel *kernel)
 {
@@ -116,6 +123,7 @@ static void add_launch(struct wm_tracing *tracing, const struct wm_traced *trace
     const struct wm_recorder *recorder = run->options->recorder;
     int64_t start =
         wm_recorder_gpu_time(recorder, device->gpu, (int64_t)activity->start, device->raw_clock);
+    bool is_selected = wm_roster_selects(kernel) && is_range_selected(tracing, traced->range);
     struct wm_launch launch = {.kernel = wm_roster_id(run->roster, kernel),
                                .context = device->context,
                                .time_ns = start - run->began_on_recording,
@@ -123,10 +131,11 @@ static void add_launch(struct wm_tracing *tracing, const struct wm_traced *trace
                                .start_ns = start,
                                .end_ns = start + (int64_t)(activity->end - activity->start),
                                .stream = activity->stream,
-                               .range = wm_tracing_range(tracing, traced->range)};
+                               .range = wm_tracing_range(tracing, traced->range),
+                               .left_out = !is_selected};
     store_duration(run, wm_writer_add_launch(run->writer, &launch),
                    activity->end - activity->start);
-    run->launches++;
+    run->launches += is_selected;
 }
 
 void wm_tracing_add(struct wm_tracing *tracing, const struct wm_traced *traced,

@@ -19,6 +19,8 @@ enum {
     LARGEST_BUFFER = 256 << 20,
     LARGEST_IMAGE = 128 << 20,
     TRIAL_SLOTS = 1024,
+    /* Twice what decoding takes. */
+    READ_NS_FOR_A_BYTE = 4,
 };
 
 struct wm_pm_sampling {
@@ -27,7 +29,9 @@ struct wm_pm_sampling {
     size_t nvperf_device;
     struct wm_setup setup;
     struct wm_evaluator *evaluator;
-    uint64_t interval;
+    uint64_t interval_ns;
+    /* Of the clock that the interval is counted in, or 0 for nanoseconds. */
+    uint64_t clock_khz;
     CUpti_PmSampling_TriggerMode trigger;
     size_t buffer_size;
     struct wm_bytes image;
@@ -48,8 +52,7 @@ static uint64_t clamp(uint64_t value, uint64_t least, uint64_t most)
 }
 
 /* The ring has a slot for every sample that the buffer can hold, so decoding overwrites none. */
-static bool size_buffers(struct wm_pm_sampling *sampling, uint64_t interval_ns,
-                         struct wm_fault *fault)
+static bool size_buffers(struct wm_pm_sampling *sampling, bool may_lengthen, struct wm_fault *fault)
 {
     const struct wm_cupti *cupti = sampling->cupti;
     const struct wm_setup *setup = &sampling->setup;
@@ -64,6 +67,9 @@ static bool size_buffers(struct wm_pm_sampling *sampling, uint64_t interval_ns,
         return false;
     /* The estimate is for a chip with every unit, and a real one writes less. */
     uint64_t most = record.sampleSize + 1, least = most / 2 + 1;
+    if (may_lengthen)
+        sampling->interval_ns *= (most * READ_NS_FOR_A_BYTE - 1) / sampling->interval_ns + 1;
+    uint64_t interval_ns = sampling->interval_ns;
     uint64_t fitting = LARGEST_IMAGE / (size / TRIAL_SLOTS + 1) * least;
     sampling->buffer_size =
         clamp(clamp(SLACK / interval_ns * most, 0, fitting), SMALLEST_BUFFER, LARGEST_BUFFER) &
@@ -90,9 +96,8 @@ struct wm_pm_sampling *wm_pm_sampling_create(const struct wm_cupti *cupti,
                                             : CUPTI_PM_SAMPLING_TRIGGER_MODE_GPU_TIME_INTERVAL;
     /* The system clock is not told, and runs near the SMs'. Each sample has its own times anyway.
      */
-    sampling->interval = plan->counts_cycles && plan->attributes.sm_clock_khz
-                             ? plan->interval_ns * (uint64_t)plan->attributes.sm_clock_khz / 1000000
-                             : plan->interval_ns;
+    sampling->clock_khz = plan->counts_cycles ? (uint64_t)plan->attributes.sm_clock_khz : 0;
+    sampling->interval_ns = plan->interval_ns;
     sampling->sample_time = (__typeof__(sampling->sample_time))dlsym(
         cupti->nvperf_host, "NVPW_PeriodicSampler_CounterData_GetSampleTime");
     if (wm_succeeded(fault, "NVPW_PeriodicSampler_CounterData_GetSampleTime",
@@ -102,7 +107,7 @@ struct wm_pm_sampling *wm_pm_sampling_create(const struct wm_cupti *cupti,
         wm_setup_build_for_samples(&sampling->setup, cupti, plan->chip, plan->names, plan->count,
                                    sampling->evaluator, fault) &&
         wm_nvperf_device(cupti, &plan->attributes, &plan->mig, &sampling->nvperf_device, fault) &&
-        size_buffers(sampling, plan->interval_ns, fault))
+        size_buffers(sampling, plan->may_lengthen, fault))
         return sampling;
     wm_pm_sampling_destroy(sampling);
     return NULL;
@@ -117,6 +122,16 @@ void wm_pm_sampling_destroy(struct wm_pm_sampling *sampling)
     wm_setup_clear(&sampling->setup);
     free(sampling->image.data);
     free(sampling);
+}
+
+uint64_t wm_pm_sampling_interval(const struct wm_pm_sampling *sampling)
+{
+    return sampling->interval_ns;
+}
+
+void wm_pm_sampling_lengthen(struct wm_pm_sampling *sampling, uint64_t interval_ns)
+{
+    sampling->interval_ns = interval_ns;
 }
 
 bool wm_pm_sampling_start(struct wm_pm_sampling *sampling, struct wm_fault *fault)
@@ -136,7 +151,9 @@ bool wm_pm_sampling_start(struct wm_pm_sampling *sampling, struct wm_fault *faul
         .configSize = sampling->setup.config.size,
         .pConfig = sampling->setup.config.data,
         .hardwareBufferSize = sampling->buffer_size,
-        .samplingInterval = sampling->interval,
+        .samplingInterval = sampling->clock_khz
+                                ? sampling->interval_ns * sampling->clock_khz / WM_MILLISECOND
+                                : sampling->interval_ns,
         .triggerMode = sampling->trigger};
     CUpti_PmSampling_Start_Params start = {
         WM_PARAMS(CUpti_PmSampling_Start_Params, pPmSamplingObject),

@@ -15,6 +15,8 @@ struct wm_pm_plan {
     const char *const *names;
     size_t count;
     uint64_t interval_ns;
+    /* To a multiple of it, if the samples are too large to be read that fast. */
+    bool may_lengthen;
     /* For a chip whose sampler has no timer, and counts its system clock instead. */
     bool counts_cycles;
     struct wm_mig_identity mig;
@@ -25,6 +27,9 @@ struct wm_pm_sampling;
 /* It prepares, and takes no hardware yet. The plan's strings need not last. */
 struct wm_pm_sampling *wm_pm_sampling_create(const struct wm_cupti *cupti,
                                              const struct wm_pm_plan *plan, struct wm_fault *fault);
+uint64_t wm_pm_sampling_interval(const struct wm_pm_sampling *sampling);
+/* It holds from the next start. */
+void wm_pm_sampling_lengthen(struct wm_pm_sampling *sampling, uint64_t interval_ns);
 void wm_pm_sampling_destroy(struct wm_pm_sampling *sampling);
 
 /* Takes the counters. It may follow wm_pm_sampling_stop. */

@@ -2,8 +2,11 @@
 #ifndef WM_SOURCES_SAMPLER_H
 #define WM_SOURCES_SAMPLER_H
 
+#include "base/clock.h"
 #include "model/recording.h"
 #include "nvidia/device.h"
+
+#define WM_USUAL_INTERVAL (100 * WM_MICROSECOND)
 
 /* Times are nanoseconds of CLOCK_REALTIME, unless the sampler has its own clock. */
 struct wm_sample_sink {
@@ -31,6 +34,8 @@ struct wm_sampler {
     bool has_own_clock;
     _Atomic int64_t clock_lead_ns;
 
+    /* NULL once it is sampling. */
+    bool (*start)(struct wm_sampler *sampler, struct wm_problem *error);
     /* Hands over what has been sampled since the last call. It does not wait for more. Trouble
      * becomes gaps and findings. */
     void (*poll)(struct wm_sampler *sampler, const struct wm_sample_sink *sink);
@@ -41,7 +46,13 @@ struct wm_sampler {
 struct wm_sampler_options {
     /* Lists of metrics. If there is none, each back end takes its own default. */
     const struct wm_strings *metrics;
+    /* A list whose counters are sampled too, where they fit, and whose metrics are not kept. */
+    const char *unshown;
+    /* 0 for the shortest, down to WM_USUAL_INTERVAL, that the metrics can sustain. */
     uint64_t interval_ns;
+    /* The samples are only the means to each kernel's values. So a GPU is sampled by its counters
+     * or not at all, and where there are several, only once the program uses it. */
+    bool for_kernels;
     /* For a live view, which wants short samples soon, and joins them itself. */
     bool live;
     /* A program will be traced, so CUPTI is wanted even where no GPU is sampled. */
@@ -50,7 +61,7 @@ struct wm_sampler_options {
 
 /* The back ends. Each gives a sampler that is running, or NULL and an error. */
 
-/* PM sampling of a CUDA device. */
+/* PM sampling of a CUDA device. This one waits to be started. */
 struct wm_sampler *wm_pm_open(const struct wm_cupti *cupti, const struct wm_device *device,
                               const struct wm_sampler_options *options, struct wm_problem *error);
 /* NVML's GPM metrics, for the CUDA device `gpu`, which has that UUID. */

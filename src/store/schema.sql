@@ -123,4 +123,5 @@ CREATE VIEW per_launch AS
 SELECT kernels.name AS kernel_name, launches.*, launch_counters.*
 FROM launches
 JOIN kernels ON kernels.id = launches.kernel
-LEFT JOIN launch_counters ON launch_counters.launch = launches.id;
+LEFT JOIN launch_counters ON launch_counters.launch = launches.id
+WHERE method IS NOT 'left_out';

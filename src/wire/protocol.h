@@ -41,6 +41,8 @@ struct wm_orders {
     char leases[PATH_MAX];
     enum wm_work work;
     bool raw_clock;
+    /* Before its first work on a GPU, a process asks for that one to be sampled. */
+    bool tells_of_gpus;
     /* Launches outside every NVTX range are not selected. */
     bool needs_range;
     uint64_t launch_skip;
@@ -85,6 +87,8 @@ enum wm_message_type {
     WM_MESSAGE_BATCH,
     WM_MESSAGE_FAULT,
     WM_MESSAGE_RANGE,
+    /* A name message, with a GPU's UUID. */
+    WM_MESSAGE_GPU_IN_USE,
     WM_MESSAGE_SPAN,
     WM_MESSAGE_TRACE,
     WM_MESSAGE_LEFT,

@@ -43,8 +43,27 @@ static void report(const struct wm_fault *fault)
     wm_channel_send(WM_MESSAGE_FAULT, WM_NO_CONTEXT, fault, sizeof(*fault), NULL, 0);
 }
 
+static void tell_of_gpu(void)
+{
+    static _Thread_local void *last_context;
+    static atomic_bool told[MOST_DEVICES];
+    void *context = wm_context_current();
+    struct wm_gpu gpu;
+    struct wm_fault ignored;
+    if (context == last_context || !wm_channel_is_open() ||
+        !wm_gpu_of_current_context(&gpu, &ignored))
+        return;
+    last_context = context;
+    if (gpu.ordinal < MOST_DEVICES && !told[gpu.ordinal]) {
+        wm_channel_ask(WM_MESSAGE_GPU_IN_USE, (struct wm_name_message){0}, gpu.uuid);
+        told[gpu.ordinal] = true;
+    }
+}
+
 static void note_call(uint32_t correlation)
 {
+    if (wm_orders()->tells_of_gpus)
+        tell_of_gpu();
     uint32_t range = wm_range_of_thread().id;
     if (range)
         call_ranges[correlation % CALLS_REMEMBERED] = (uint64_t)correlation << 32 | range;
@@ -162,7 +181,7 @@ static bool start(const struct wm_cupti *loaded, struct wm_fault *fault)
 
 static void follow_calls_if_wanted(void)
 {
-    if (!wants_ranges || !atomic_exchange(&can_follow_calls, false))
+    if (!(wants_ranges || wm_orders()->tells_of_gpus) || !atomic_exchange(&can_follow_calls, false))
         return;
     struct wm_fault fault;
     if (!wm_hooks_follow_work(&fault))

@@ -33,6 +33,8 @@ struct pm_sampler {
     struct wm_pm_sampling *sampling;
     struct wm_sample_queue queue;
     uint64_t hardware_interval;
+    /* Nobody chose the interval, so it gives way where it cannot be sustained. */
+    bool may_lengthen;
     pthread_t thread;
     /* Set to the GPU's time up to which samples are still wanted, or to AT_ONCE. */
     _Atomic int64_t stop_at;
@@ -89,14 +91,22 @@ static void take_sample(void *argument, int64_t start_ns, int64_t end_ns, const 
         send_joined(pm);
 }
 
-static void judge_pace(struct pm_sampler *pm)
+/* True where sampling must start again, at a longer interval. */
+static bool judge_pace(struct pm_sampler *pm)
 {
-    if (pm->warned || pm->timed_samples < SAMPLES_TO_JUDGE_BY)
-        return;
+    if (pm->warned || pm->timed_samples < SAMPLES_TO_JUDGE_BY / (pm->may_lengthen ? 4 : 1))
+        return false;
     double cost = (double)pm->timed_ns / (double)pm->timed_samples;
     pm->timed_samples = pm->timed_ns = 0;
+    if (getenv("XT"))
+        fprintf(stderr, "cost %.0f of %lu\n", cost, pm->hardware_interval);
     if (cost < (double)pm->hardware_interval)
-        return;
+        return false;
+    if (pm->may_lengthen) {
+        pm->hardware_interval *= (uint64_t)ceil(1.5 * cost / (double)pm->hardware_interval);
+        wm_pm_sampling_lengthen(pm->sampling, pm->hardware_interval);
+        return true;
+    }
     pm->warned = true;
     struct wm_problem problem = {0};
     wm_fail(&problem, WM_SAMPLES_LOST,
@@ -108,6 +118,7 @@ static void judge_pace(struct pm_sampler *pm)
     wm_offer_command(&problem, command, "is long enough; fewer metrics also cost less");
     wm_queue_finding(&pm->queue, &problem);
     free(command);
+    return false;
 }
 
 static void note_stop(struct pm_sampler *pm, const struct wm_fault *fault)
@@ -140,7 +151,14 @@ static bool read_samples(struct pm_sampler *pm, uint64_t *retry_at)
     uint64_t began = wm_thread_time();
     enum wm_pm_outcome outcome = wm_pm_sampling_read(pm->sampling, take_sample, pm, &fault);
     pm->timed_ns += wm_thread_time() - began;
-    judge_pace(pm);
+    if (judge_pace(pm) && outcome == WM_PM_READ) {
+        free(pm->cause);
+        pm->cause =
+            wm_strdup("sampling was restarted at an interval that this machine can sustain");
+        *retry_at = 0;
+        wm_pm_sampling_stop(pm->sampling);
+        return false;
+    }
     if (outcome == WM_PM_READ) {
         follow_clock(pm);
         return true;
@@ -206,7 +224,8 @@ static void close_sampler(struct wm_sampler *sampler, const struct wm_sample_sin
 {
     struct pm_sampler *pm = (struct pm_sampler *)sampler;
     pm->stop_at = sink ? device_now(pm) : AT_ONCE;
-    pthread_join(pm->thread, NULL);
+    if (!sampler->start)
+        pthread_join(pm->thread, NULL);
     if (sink)
         poll_sampler(sampler, sink);
     destroy(pm);
@@ -234,7 +253,22 @@ static uint64_t allowed_interval(const struct wm_device *device, uint64_t wanted
     return least;
 }
 
-static bool start(struct pm_sampler *pm, const struct wm_device *device, struct wm_problem *error)
+static bool start_sampler(struct wm_sampler *sampler, struct wm_problem *error)
+{
+    struct pm_sampler *pm = (struct pm_sampler *)sampler;
+    struct wm_fault fault;
+    bool started = wm_pm_sampling_start(pm->sampling, &fault);
+    /* The first sample is dropped, and what follows it must hold all of the program. */
+    if (started)
+        wm_sleep(pm->hardware_interval);
+    if (!started ||
+        !wm_succeeded(&fault, "pthread_create", wm_thread_start(&pm->thread, keep_reading, pm)))
+        return wm_explain_fault(pm->cupti, &fault, WM_UNSUPPORTED_PLATFORM, error);
+    sampler->start = NULL;
+    return true;
+}
+
+static bool prepare(struct pm_sampler *pm, const struct wm_device *device, struct wm_problem *error)
 {
     struct wm_strings names = {0};
     wm_request_counter_names(&pm->public.timeline.request, &names);
@@ -244,21 +278,21 @@ static bool start(struct pm_sampler *pm, const struct wm_device *device, struct 
                               .names = (const char *const *)names.items,
                               .count = names.count,
                               .interval_ns = pm->hardware_interval,
+                              .may_lengthen = pm->may_lengthen,
                               .counts_cycles = is_untimed(device)};
     wm_nvml_identify_instance(device->uuid, &plan.mig);
     struct wm_fault fault;
     int64_t lead = 0;
-    bool started = (pm->sampling = wm_pm_sampling_create(pm->cupti, &plan, &fault)) &&
-                   wm_pm_sampling_start(pm->sampling, &fault) &&
-                   wm_pm_sampling_lead(pm->sampling, &lead, &fault);
+    bool prepared = (pm->sampling = wm_pm_sampling_create(pm->cupti, &plan, &fault)) &&
+                    wm_pm_sampling_lead(pm->sampling, &lead, &fault);
     wm_strings_clear(&names);
+    if (!prepared)
+        return wm_explain_fault(pm->cupti, &fault, WM_UNSUPPORTED_PLATFORM, error);
     pm->public.clock_lead_ns = lead;
-    /* The first sample is dropped, and what follows it must hold all of the program. */
-    if (started)
-        wm_sleep(pm->hardware_interval);
-    return (started && wm_succeeded(&fault, "pthread_create",
-                                    wm_thread_start(&pm->thread, keep_reading, pm))) ||
-           wm_explain_fault(pm->cupti, &fault, WM_UNSUPPORTED_PLATFORM, error);
+    if (pm->may_lengthen)
+        pm->public.timeline.interval_ns =
+            (int64_t)(pm->hardware_interval = wm_pm_sampling_interval(pm->sampling));
+    return true;
 }
 
 struct wm_sampler *wm_pm_open(const struct wm_cupti *cupti, const struct wm_device *device,
@@ -270,10 +304,12 @@ struct wm_sampler *wm_pm_open(const struct wm_cupti *cupti, const struct wm_devi
         return NULL;
     }
     struct wm_problem coarser = {0};
-    uint64_t interval = allowed_interval(device, options->interval_ns, &coarser);
+    uint64_t interval =
+        allowed_interval(device, options->interval_ns ?: WM_USUAL_INTERVAL, &coarser);
     uint64_t parts = (interval - 1) / LONGEST_HARDWARE_INTERVAL + 1;
     struct pm_sampler *pm = wm_alloc(1, sizeof(*pm) + request.counter_count * sizeof(double));
     pm->cupti = cupti;
+    pm->may_lengthen = !options->interval_ns;
     pm->hardware_interval = interval / parts;
     pm->public = (struct wm_sampler){
         .timeline = {.source = "pm",
@@ -283,6 +319,7 @@ struct wm_sampler *wm_pm_open(const struct wm_cupti *cupti, const struct wm_devi
         .info = wm_device_info(device),
         .poll_ns = 5 * READ_PERIOD,
         .has_own_clock = true,
+        .start = start_sampler,
         .poll = poll_sampler,
         .close = close_sampler};
     snprintf(pm->public.device, sizeof(pm->public.device), "%s", device->name);
@@ -291,7 +328,7 @@ struct wm_sampler *wm_pm_open(const struct wm_cupti *cupti, const struct wm_devi
     wm_queue_open(&pm->queue, request.counter_count);
     if (coarser.reason)
         wm_queue_finding(&pm->queue, &coarser);
-    if (start(pm, device, error))
+    if (prepare(pm, device, error))
         return &pm->public;
     destroy(pm);
     return NULL;
