@@ -37,25 +37,26 @@ struct wm_writer *wm_begin_session(const char *path, const struct wm_request *re
     return writer;
 }
 
-static int summarize(const char *path, bool strict)
+static int summarize(const char *path, const struct wm_report_settings *summary)
 {
     char *where = wm_format("Recorded in %s.", path), *printable = wm_printable(where);
     wm_signals_allow_end(printable);
     fputc('\n', stderr);
-    int status = wm_print_report(stderr, path, &(struct wm_report_settings){.strict = strict});
+    int status = wm_print_report(stderr, path, summary);
     fprintf(stderr, "\n%s\n", printable);
     free(printable);
     free(where);
     return status;
 }
 
-int wm_end_session(struct wm_writer *writer, bool strict, struct wm_problem *error)
+int wm_end_session(struct wm_writer *writer, const struct wm_report_settings *summary,
+                   struct wm_problem *error)
 {
     /* No other run may take the name until the summary has been read from it. */
     struct wm_claim *claim = wm_writer_take_claim(writer);
     char *path = wm_strdup(wm_writer_path(writer));
     wm_writer_close(writer, error);
-    int status = error->reason ? wm_exit_with(error) : summarize(path, strict);
+    int status = error->reason ? wm_exit_with(error) : summarize(path, summary);
     wm_claim_release(claim);
     free(path);
     return status;

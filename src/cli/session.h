@@ -10,6 +10,7 @@
 struct wm_writer *wm_begin_session(const char *path, const struct wm_request *request,
                                    char *const *program, struct wm_problem *error);
 /* Closes the recording and prints its summary, or the error. Gives the exit status. */
-int wm_end_session(struct wm_writer *writer, bool strict, struct wm_problem *error);
+int wm_end_session(struct wm_writer *writer, const struct wm_report_settings *summary,
+                   struct wm_problem *error);
 
 #endif

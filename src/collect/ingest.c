@@ -182,7 +182,7 @@ static bool on_kernel(struct wm_ingest *ingest, const struct received *received)
 
 static bool on_gpu_in_use(struct wm_ingest *ingest, const struct received *received)
 {
-    char *uuid = wm_strndup(received->tail, received->tail_size);
+    char *uuid = name_in(received);
     if (ingest->run->options->recorder)
         wm_recorder_use_gpu(ingest->run->options->recorder, uuid);
     wm_peer_answer(&ingest->peer, 0);

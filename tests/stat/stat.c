@@ -15,7 +15,7 @@ int use_fake_gpu(void **state)
 const struct outcome *stat_of(const char *options, const char *script)
 {
     const struct outcome *outcome =
-        run("exec warpmeter stat %s -- " PROGRAM " %s", options, script);
+        run("exec warpmeter stat --exact %s -- " PROGRAM " %s", options, script);
     assert_lacks(outcome->err, "fake GPU:");
     return outcome;
 }

@@ -13,7 +13,7 @@
 /* A cmocka group set-up. */
 int use_fake_gpu(void **state);
 
-/* `warpmeter stat OPTIONS -- program SCRIPT`. */
+/* `warpmeter stat --exact OPTIONS -- program SCRIPT`. */
 const struct outcome *stat_of(const char *options, const char *script);
 /* `warpmeter report --json OPTIONS`, which lasts until the next command. */
 json_t *report_of(const char *options);

@@ -42,18 +42,20 @@ static void copy_request(struct wm_request *to, const struct wm_request *from)
         add_metric(to, &from->metrics[i]);
 }
 
-static void share_with_launches(struct wm_request *launches, const struct wm_request *sampled)
+/* A series that is shown has the notes and the problem. */
+static void share_with_launches(struct wm_request *launches, const struct wm_request *sampled,
+                                bool has_series)
 {
     for (size_t i = 0; i < sampled->counter_count; i++)
         if (wm_request_find_counter(launches, sampled->counters[i].name) < 0)
             add_counter(launches, &sampled->counters[i]);
     for (size_t i = 0; i < sampled->metric_count; i++) {
         const struct wm_metric *metric = &sampled->metrics[i];
-        if (metric->problem.reason || find_metric(launches, metric->request))
+        if ((metric->problem.reason && has_series) || find_metric(launches, metric->request))
             continue;
         add_metric(launches, metric);
-        /* The series has them. */
-        wm_strings_clear(&launches->metrics[launches->metric_count - 1].notes);
+        if (has_series)
+            wm_strings_clear(&launches->metrics[launches->metric_count - 1].notes);
     }
 }
 
@@ -66,7 +68,8 @@ static void take_recorded(struct wm_choice *choice, const struct wm_recording *r
     }
     for (size_t i = 0; recording->kernel_count && i < recording->timeline_count; i++)
         if (wm_is_shareable(&recording->timelines[i]))
-            share_with_launches(&choice->launches, &recording->timelines[i].request);
+            share_with_launches(&choice->launches, &recording->timelines[i].request,
+                                !wm_is_of_stat(recording));
 }
 
 /* A name that the recording has keeps its meaning: a label, or a name from another tool's file. */
@@ -249,6 +252,8 @@ void wm_choice_clear(struct wm_choice *choice)
 
 bool wm_is_sampled(const struct wm_recording *recording)
 {
+    if (wm_is_of_stat(recording))
+        return true;
     for (size_t i = 0; i < recording->timeline_count; i++)
         if (wm_is_shareable(&recording->timelines[i]) || !recording->kernel_count)
             return true;

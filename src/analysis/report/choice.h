@@ -17,6 +17,12 @@ void wm_choice_make(struct wm_choice *choice, const struct wm_recording *recordi
                     const struct wm_strings *lists);
 void wm_choice_clear(struct wm_choice *choice);
 
+/* Those who ran stat asked about kernels, and its samples are only the means. */
+static inline bool wm_is_of_stat(const struct wm_recording *recording)
+{
+    return wm_recording_info(recording, "stat");
+}
+
 /* Whether launches get their counters from samples, or there are only samples. */
 bool wm_is_sampled(const struct wm_recording *recording);
 

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "analysis/report/choice.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "output/common/forms.h"
@@ -244,8 +245,7 @@ bool wm_write_text(FILE *out, struct wm_report *report, struct wm_problem *error
     if (totals->launches || !report->recording->timeline_count)
         print_heading(out, report);
     print_circumstances(out, report);
-    /* Those who ran stat asked about kernels, and its samples are only the means. */
-    bool is_stat = wm_recording_info(report->recording, "stat") && !report->options.samples;
+    bool is_stat = wm_is_of_stat(report->recording) && !report->options.samples;
     if (is_stat && !wm_terminal_width(out))
         writer.width = WIDTH_OF_STAT;
     bool of_kernels = report->options.by != WM_BY_RANGE || !totals->range_count;
