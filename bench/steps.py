@@ -5,11 +5,14 @@ large    the same at width 2,048, bound by the GPU
 eager    decoding one token of a Llama-shaped model
 graph    the same token as a CUDA graph
 streams  products on one stream beside copies on another
+resnet   training a convolutional network, which needs torchvision
 """
 
 import argparse
 import contextlib
+import importlib
 import json
+import resource
 import statistics
 import time
 from collections.abc import Callable
@@ -17,6 +20,7 @@ from collections.abc import Callable
 import torch
 from torch.nn import functional
 
+START = time.time()
 Step = Callable[[], object]
 HALF = {"device": "cuda", "dtype": torch.bfloat16}
 
@@ -93,12 +97,29 @@ def two_streams() -> Step:
     return step
 
 
+def convolutions() -> Step:
+    with torch.device("cuda"):
+        model = importlib.import_module("torchvision.models").resnet18()
+        images = torch.randn(64, 3, 224, 224)
+    optimizer = torch.optim.SGD(model.parameters(), lr=1e-3, momentum=0.9)
+
+    def step() -> None:
+        with torch.autocast("cuda", torch.bfloat16):
+            loss = model(images).square().mean()
+        optimizer.zero_grad()
+        loss.backward()
+        optimizer.step()
+
+    return step
+
+
 WORKLOADS: dict[str, Callable[[], Step]] = {
     "small": lambda: training(4, 512, 16, 256),
     "large": lambda: training(6, 2048, 16, 512),
     "eager": decoding,
     "graph": lambda: captured(decoding()),
     "streams": two_streams,
+    "resnet": convolutions,
 }
 
 
@@ -119,7 +140,9 @@ def measure(name: str, options: argparse.Namespace) -> float:
             around.enter_context(torch.profiler.profile())
         if options.ranges:
             around.enter_context(torch.cuda.nvtx.range(name))
-        around.enter_context(torch.cuda.profiler.profile() if options.ncu else contextlib.nullcontext())
+        around.enter_context(
+            torch.cuda.profiler.profile() if options.ncu else contextlib.nullcontext()
+        )
         return statistics.median(seconds_a_step(step, steps) for _ in range(options.rounds))
 
 
@@ -136,7 +159,10 @@ def main() -> None:
     parser.add_argument("--ncu", action="store_true", help="for --profile-from-start off")
     options = parser.parse_args()
     torch.manual_seed(0)
-    print(json.dumps({name: measure(name, options) for name in options.names}))
+    figures = {name: measure(name, options) for name in options.names}
+    figures["peak_bytes"] = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024
+    figures["seconds"] = time.time() - START
+    print(json.dumps(figures))
 
 
 if __name__ == "__main__":
