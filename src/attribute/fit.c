@@ -14,6 +14,9 @@
  * pace, against its class's. */
 #define WORK_RANGE 1.0
 #define PACE_RANGE 1.0
+/* The prior holds for most classes, but one that is in a single slice may be this much further out.
+ */
+#define UNSEEN_RANGE 3.0
 /* Small amounts are no surer than this share of the mean. */
 #define SMALLEST_SCALE 0.03
 /* The noise is taken to be this until the slices show otherwise, and never below the next. */
@@ -206,6 +209,7 @@ static double *draw_errors(const struct fitting *fitting)
             class_of(equations, rows->terms[rows->ends[row] - 1].unknown);
         if (!first || class != class_of(equations, rows->terms[rows->ends[first] - 1].unknown))
             first = row;
+        sizes[row] *= 1 + UNSEEN_RANGE / fmax(class->slices * class->slices, 1);
         signs[row] = signs_of(fitting, class->shape_key, 1 + row - first);
     }
 

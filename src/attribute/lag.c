@@ -8,7 +8,7 @@
 
 #include "attribute/fit.h"
 
-#define CLEAR_GAIN 0.6
+#define CLEAR_GAIN 0.8
 enum {
     MOST_STINTS = 16384,
     MOST_COUNTERS = 3,

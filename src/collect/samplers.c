@@ -60,6 +60,9 @@ static void open_gpu(struct wm_samplers *samplers, int gpu, bool is_wanted, bool
         sampler->close(sampler, NULL);
         sampler = NULL;
     }
+    /* Durations alone need no sampler. */
+    if (options->for_kernels && problem.reason == WM_BAD_USAGE)
+        wm_problem_clear(&problem);
     if (is_obstacle(problem.reason) && !options->for_kernels) {
         struct wm_problem ignored = {0};
         struct wm_sampler_options timed = with_interval(options);
@@ -95,8 +98,9 @@ bool wm_samplers_open(struct wm_samplers *samplers, const struct wm_sampler_opti
     for (int gpu = 0; gpu < gpus; gpu++)
         open_gpu(samplers, gpu, wants_gpus, options->for_kernels && gpus > 1, &for_gpus);
     wm_strings_clear(&rest);
-    if (samplers->count || (options->traces && samplers->cupti && samplers->finding_count &&
-                            samplers->findings[0].reason != WM_BAD_USAGE))
+    if (samplers->count || (options->for_kernels && samplers->cupti) ||
+        (options->traces && samplers->cupti && samplers->finding_count &&
+         samplers->findings[0].reason != WM_BAD_USAGE))
         return true;
     if (samplers->finding_count)
         wm_problem_copy(error, &samplers->findings[0]);

@@ -122,7 +122,7 @@ static void a_suspect_value_decides_nothing(void **state)
     assert_text(kernel, "verdict/code", "unknown");
 }
 
-static void samples_decide_only_for_launches_that_fill_one(void **state)
+static void samples_decide_only_for_launches_that_they_resolve(void **state)
 {
     (void)state;
     begin("v.db", H100, TIME);
@@ -130,7 +130,9 @@ static void samples_decide_only_for_launches_that_fill_one(void **state)
     series(DRAM, 90, 90, 0);
     end();
     assert_text(report_of("v.db"), "kernels/0/verdict/code", "dram");
-    run("sqlite3 v.db 'UPDATE launches SET end_ns = 900000'");
+    run("sqlite3 v.db 'UPDATE launches SET end_ns = 500000; INSERT INTO launches "
+        "(kernel, context, start_ns, end_ns) VALUES (2, 1, 500000, 999000); INSERT INTO kernels "
+        "VALUES (2, \"other\", \"other\", \"kernel\", NULL)'");
     assert_text(report_of("v.db"), "kernels/0/verdict/code", "unknown");
 }
 
@@ -313,7 +315,7 @@ int main(void)
         cmocka_unit_test(counts_are_judged_against_the_roofs),
         cmocka_unit_test(a_missing_value_decides_nothing),
         cmocka_unit_test(a_suspect_value_decides_nothing),
-        cmocka_unit_test(samples_decide_only_for_launches_that_fill_one),
+        cmocka_unit_test(samples_decide_only_for_launches_that_they_resolve),
         cmocka_unit_test(other_tools_figures_serve_too),
         cmocka_unit_test(the_named_set_decides_on_every_chip),
         cmocka_unit_test(no_verdict_waits_for_what_the_chip_cannot_give),

@@ -116,7 +116,7 @@ const struct scenario scenarios[] = {
      .check = check_stat},
     {"stat", "replay", "", "-m " BYTES "," ADDS " -- " PROGRAM " " COUNTED ENDING, check_stat,
      .left_out = "_TOOL ", .only_always = true},
-    {"stat", "busy", BUSY, "-m " BYTES " -- " PROGRAM " " COUNTED ENDING, check_stat,
+    {"stat", "busy", BUSY, "--exact -m " BYTES " -- " PROGRAM " " COUNTED ENDING, check_stat,
      .only_new_calls = true},
     {"record", "sampling", "", "-m " BYTES " -- " PROGRAM " " SAMPLED ENDING,
      .check = check_record},

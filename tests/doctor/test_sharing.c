@@ -17,7 +17,7 @@ static void stat_keeps_what_came_before(void **state)
 {
     (void)state;
     for (size_t i = 0; i < WM_COUNT_OF(ways); i++) {
-        assert_unharmed(run("warpmeter stat -m " BYTES " -- " PROGRAM
+        assert_unharmed(run("warpmeter stat --exact -m " BYTES " -- " PROGRAM
                             " launch before 500 4 profile %s launch after 500 3 profiled",
                             ways[i]),
                         "3\n");

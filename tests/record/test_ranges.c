@@ -110,7 +110,7 @@ static void ranges_that_are_never_popped_are_bounded(void **state)
 static void busy_counters_leave_durations_and_ranges(void **state)
 {
     (void)state;
-    run("FAKE_FAIL=cuptiProfilerBeginSession:26:0 warpmeter stat -- " PROGRAM " " TRAINING);
+    run("FAKE_FAIL=cuptiProfilerBeginSession:26:0 warpmeter stat --exact -- " PROGRAM " " TRAINING);
     json_t *report = report_of("");
     assert_value(kernel_named(report, "b"), "duration", "measured", 3 * 2001e-6);
     assert_missing(kernel_named(report, "b"), READS, "counters_busy");

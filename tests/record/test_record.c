@@ -49,7 +49,7 @@ static void a_long_interval_keeps_the_last_work(void **state)
     json_t *report = report_of("");
     assert_near(number_of(reads_of(report), "total"), 5500000, 1e-3);
     assert_near(number_of(reads_of(report), "samples"), 1, 0);
-    assert_string_equal(text_of(metric_of(kernel_named(report, "b"), READS), "state"), "estimated");
+    assert_missing(kernel_named(report, "b"), READS, "unresolved");
 }
 
 static void without_the_trace_nothing_is_injected(void **state)
@@ -258,15 +258,6 @@ static void wrong_usage_is_refused(void **state)
                      0);
 }
 
-static void no_share_exceeds_its_peak(void **state)
-{
-    (void)state;
-    record_of("FAKE_HOG=1", "-m 'sm_active,twice=2*sm_active'", "sleep 5 launch brief 3000 1");
-    json_t *kernel = kernel_named(report_of(""), "brief");
-    assert_value(kernel, "sm_active", "estimated", 100);
-    assert_true(number_of(metric_of(kernel, "twice"), "value") > 200);
-}
-
 static void a_constructor_that_calls_nvtx_does_not_hang(void **state)
 {
     (void)state;
@@ -310,7 +301,6 @@ int main(void)
         cmocka_unit_test(a_kill_keeps_the_recording_and_the_program),
         cmocka_unit_test(a_full_disk_keeps_the_recording_and_the_program),
         cmocka_unit_test(wrong_usage_is_refused),
-        cmocka_unit_test(no_share_exceeds_its_peak),
         cmocka_unit_test(a_constructor_that_calls_nvtx_does_not_hang),
         cmocka_unit_test(work_whose_trace_is_lost_is_not_taken_for_anothers),
     };

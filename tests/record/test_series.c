@@ -113,25 +113,37 @@ static void work_goes_to_the_launch_and_a_level_does_not(void **state)
     json_t *report = report_of("");
     assert_value(kernel_named(report, "long"), READS, "measured", 200);
     assert_value(kernel_named(report, "long"), "rate", "measured", 1e9);
-    assert_value(kernel_named(report, "short"), READS, "estimated", 30);
-    assert_value(kernel_named(report, "short"), "busy", "estimated", 100);
-    assert_value(kernel_named(report, "short"), "=clock rate [Hz]", "estimated", 2e9);
+    assert_value(kernel_named(report, "short"), READS, "measured", 30);
+    assert_value(kernel_named(report, "short"), "busy", "measured", 100);
+    assert_value(kernel_named(report, "short"), "=clock rate [Hz]", "measured", 2e9);
 }
 
-static void overlapping_launches_split_by_time(void **state)
+static void a_launch_that_never_runs_alone_is_unresolved(void **state)
 {
     (void)state;
     begin();
-    for (int64_t i = 0; i < 4; i++)
-        sample(100 * i, 60, 100);
-    launch("one", 0, 400);
-    launch("other", 200, 400);
-    launch("later", 900, 1000);
+    for (int64_t i = 0; i < 400; i++)
+        sample(100 * i, i < 200 ? 60 : 70, 100);
+    launch("one", 0, 40000);
+    launch("other", 20000, 40000);
+    launch("later", 90000, 100000);
     end();
     json_t *report = report_of("");
-    assert_value(kernel_named(report, "one"), READS, "estimated", 180);
-    assert_value(kernel_named(report, "other"), READS, "estimated", 60);
+    assert_missing(kernel_named(report, "other"), READS, "unresolved");
     assert_missing(kernel_named(report, "later"), READS, "samples_lost");
+}
+
+static void no_share_exceeds_its_peak(void **state)
+{
+    (void)state;
+    begin();
+    sample(0, 0, 50);
+    launch("brief", 40, 60);
+    end();
+    json_t *busy =
+        metric_of(kernel_named(report_of("-m " BUSY ",sm_active"), "brief"), "sm_active");
+    assert_near(number_of(busy, "value"), 100, 0);
+    assert_near(number_of(busy, "high"), 100, 0);
 }
 
 static void every_output_states_its_origin(void **state)
@@ -328,7 +340,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(counts_have_totals_and_rates_have_means),
         cmocka_unit_test(work_goes_to_the_launch_and_a_level_does_not),
-        cmocka_unit_test(overlapping_launches_split_by_time),
+        cmocka_unit_test(a_launch_that_never_runs_alone_is_unresolved),
+        cmocka_unit_test(no_share_exceeds_its_peak),
         cmocka_unit_test(every_output_states_its_origin),
         cmocka_unit_test(a_gap_is_never_a_zero),
         cmocka_unit_test(switches_sort_the_samples_three_ways),

@@ -69,7 +69,7 @@ static void contexts_share_a_gpu(void **state)
 static void child_processes_share_a_gpu(void **state)
 {
     (void)state;
-    run("warpmeter stat -m " BYTES " -- sh -c 'for i in 1 2 3; do " PROGRAM
+    run("warpmeter stat --exact -m " BYTES " -- sh -c 'for i in 1 2 3; do " PROGRAM
         " launch k $i 500 sleep 300 fork & done; wait'");
     json_t *report = report_of("");
     assert_int_equal(count_of(report, "findings"), 0);

@@ -84,16 +84,16 @@ static void the_programs_own_cupti_is_named_where_it_may_be_the_cause(void **sta
         "FAKE_FAIL=cuptiGetVersion:1:0 FAKE_SCALE=" BYTES "=nan"};
     for (size_t i = 0; i < WM_COUNT_OF(settings); i++) {
         const struct outcome *outcome =
-            run("%s warpmeter stat -m " BYTES " -- " PROGRAM " launch k 5 2", settings[i]);
+            run("%s warpmeter stat --exact -m " BYTES " -- " PROGRAM " launch k 5 2", settings[i]);
         assert_contains(outcome->err, "try warpmeter stat --cupti /");
         json_t *kernel = kernel_named(report_of(""), "k");
         assert_missing(kernel, BYTES, "not_collected");
         assert_contains(text_of(metric_of(kernel, BYTES), "message"), "has its own CUPTI");
     }
-    assert_lacks(
-        run("FAKE_SCALE=" BYTES "=nan warpmeter stat -m " BYTES " -- " PROGRAM " launch k 5 2")
-            ->err,
-        "--cupti");
+    assert_lacks(run("FAKE_SCALE=" BYTES "=nan warpmeter stat --exact -m " BYTES " -- " PROGRAM
+                     " launch k 5 2")
+                     ->err,
+                 "--cupti");
 }
 
 static void a_cupti_that_shuts_down_leaves_the_counters_to_others(void **state)

@@ -72,7 +72,7 @@ static void the_program_outlives_a_full_disk(void **state)
 {
     (void)state;
     const struct outcome *outcome =
-        run("prlimit --fsize=3000000 warpmeter stat -- " PROGRAM " launch k 2 200000 runs");
+        run("prlimit --fsize=3000000 warpmeter stat --exact -- " PROGRAM " launch k 2 200000 runs");
     assert_string_equal(outcome->out, "200000\n");
     assert_int_equal(outcome->status, 1);
     assert_contains(outcome->err, "cannot write warpmeter.db");
@@ -130,7 +130,8 @@ static void no_failure_of_cupti_harms_the_program_or_falsifies_a_value(void **st
 static void locked_counters_give_their_reason(void **state)
 {
     (void)state;
-    run("FAKE_FAIL=cuptiProfilerBeginSession:35:0 warpmeter stat -- " PROGRAM " launch k 1 9");
+    run("FAKE_FAIL=cuptiProfilerBeginSession:35:0 warpmeter stat --exact -- " PROGRAM
+        " launch k 1 9");
     json_t *kernel = kernel_named(report_of(""), "k");
     assert_int_equal(number_of(kernel, "launches"), 9);
     assert_missing(kernel, "dram_read_bytes", "no_permission");

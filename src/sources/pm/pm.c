@@ -98,8 +98,6 @@ static bool judge_pace(struct pm_sampler *pm)
         return false;
     double cost = (double)pm->timed_ns / (double)pm->timed_samples;
     pm->timed_samples = pm->timed_ns = 0;
-    if (getenv("XT"))
-        fprintf(stderr, "cost %.0f of %lu\n", cost, pm->hardware_interval);
     if (cost < (double)pm->hardware_interval)
         return false;
     if (pm->may_lengthen) {
