@@ -30,13 +30,14 @@ struct score {
 static double truth_of(const char *recording, json_t *kernel, const char *column)
 {
     json_t *grid = json_object_get(kernel, "grid");
-    double blocks = 1;
-    for (size_t axis = 0; axis < 3; axis++)
-        blocks *= json_number_value(json_array_get(grid, axis));
+    int x, y, z;
+    assert_int_equal(json_unpack(grid, "[iii]", &x, &y, &z), 0);
+    char shape[40];
+    snprintf(shape, sizeof(shape), "%dx%dx%d", x, y, z);
     for (size_t row = 0; row < exact.rows; row++)
         if (strcmp(wm_table_cell(&exact, row, "recording"), recording) == 0 &&
             strcmp(wm_table_cell(&exact, row, "kernel"), text_of(kernel, "symbol")) == 0 &&
-            strtod(wm_table_cell(&exact, row, "blocks"), NULL) == blocks &&
+            strcmp(wm_table_cell(&exact, row, "grid"), shape) == 0 &&
             *wm_table_cell(&exact, row, column))
             return strtod(wm_table_cell(&exact, row, column), NULL) * number_of(kernel, "launches");
     return NAN;
@@ -74,7 +75,6 @@ static void values_and_intervals_are_right(void **state)
     double values = 0, held = 0;
     for (size_t i = 0; i < WM_COUNT_OF(counters); i++) {
         struct score score = score_of(recording, kernels, i);
-        print_message("%s: %.1f%%\n", counters[i].column, 100 * score.error / score.total);
         assert_true(score.error <= counters[i].most_error * score.total);
         values += score.values;
         held += score.held;

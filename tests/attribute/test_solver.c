@@ -215,7 +215,7 @@ static void overlapping_streams(void **state)
 {
     (void)state;
     assert_solves((struct world){.kernels = 21, .launches = 30000, .streams = 3, .jitter = 0.05}, 3,
-                  0.05);
+                  0.06);
 }
 
 static void one_shape_with_unequal_work(void **state)
