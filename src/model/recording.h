@@ -9,7 +9,7 @@
 
 enum {
     WM_APPLICATION_ID = 0x574D5452, /* "WMTR" */
-    WM_FORMAT_VERSION = 2,
+    WM_FORMAT_VERSION = 3,
     /* A counter is a column, and SQLite allows 2,000. */
     WM_MAX_COUNTERS = 1900,
     /* An imported file may have more, which are packed into one cell. */
@@ -43,6 +43,10 @@ struct wm_launch {
     uint32_t stream;
     /* The innermost NVTX range that was open at the launch call. */
     int64_t range;
+    /* Where in the program it was launched. */
+    int64_t site;
+    /* Of the launch call, by the clock of the samples, or 0. */
+    int64_t called_ns;
     /* From another tool's summary: it stands for this many launches, and its values are their
      * average. 0 for an ordinary launch. */
     uint32_t repeats;

@@ -8,7 +8,7 @@
 
 enum {
     PACKED_COLUMN = 18,
-    LAUNCH_COLUMNS = 20,
+    LAUNCH_COLUMNS = 22,
 };
 
 static void read_values(sqlite3_stmt *row, double *values, size_t count)
@@ -43,6 +43,8 @@ static bool read_launch(const struct wm_recording *recording, sqlite3_stmt *row,
                                  .end_ns = wm_time_at(row, 14),
                                  .stream = (uint32_t)sqlite3_column_int64(row, 15),
                                  .range = sqlite3_column_int64(row, 16),
+                                 .site = sqlite3_column_int64(row, 19),
+                                 .called_ns = wm_time_at(row, 20),
                                  .repeats = (uint32_t)sqlite3_column_int64(row, 17)};
     for (int axis = 0; axis < 3; axis++) {
         launch->shape.grid[axis] = (uint32_t)sqlite3_column_int64(row, 4 + axis);
@@ -73,12 +75,12 @@ bool wm_recording_visit(const struct wm_recording *recording, enum wm_order orde
         keys = "time_ns, id";
     char *sql = wm_format(
         "SELECT id, kernel, context, time_ns, grid_x, grid_y, grid_z, block_x, block_y, block_z, "
-        "shared_bytes, method, finding, %s, launch_counters.* FROM launches LEFT JOIN "
+        "shared_bytes, method, finding, %s, %s, launch_counters.* FROM launches LEFT JOIN "
         "launch_counters ON launch = id ORDER BY %s",
         is_old ? "0, 0, 0, 0, 0, NULL"
                : "start_ns, end_ns, stream, range, repeats, (SELECT data FROM packed_counters AS "
                  "packed WHERE packed.launch = launches.id)",
-        keys);
+        recording->version < 3 ? "0, 0" : "site, called_ns", keys);
     sqlite3_stmt *row = wm_statement(recording->db, sql);
     int result = SQLITE_ERROR;
     free(sql);

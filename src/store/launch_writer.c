@@ -74,7 +74,7 @@ int64_t wm_writer_add_launch(struct wm_writer *writer, const struct wm_launch *l
         writer->add_launch = wm_writer_prepare(
             writer, "INSERT INTO launches VALUES (NULL, ?1, ?9, ?10, ?2, ?3, "
                     "?4, ?5, ?6, ?7, ?8, ?11, nullif(?12, 0), ?13, ?14, ?15, nullif(?16, 0), "
-                    "nullif(?17, 0))");
+                    "nullif(?17, 0), nullif(?18, 0), nullif(?19, 0))");
     sqlite3_stmt *insert = writer->add_launch;
     bind_kernel_and_shape(insert, launch);
     sqlite3_bind_int64(insert, 9, launch->context);
@@ -90,6 +90,8 @@ int64_t wm_writer_add_launch(struct wm_writer *writer, const struct wm_launch *l
             sqlite3_bind_null(insert, 13 + i);
     sqlite3_bind_int64(insert, 16, launch->range);
     sqlite3_bind_int64(insert, 17, launch->repeats);
+    sqlite3_bind_int64(insert, 18, launch->site);
+    sqlite3_bind_int64(insert, 19, launch->called_ns);
     wm_writer_step(writer, insert);
     return sqlite3_last_insert_rowid(writer->db);
 }

@@ -61,7 +61,9 @@ CREATE TABLE launches (
     end_ns INTEGER,
     stream INTEGER,
     range INTEGER REFERENCES ranges,
-    repeats INTEGER
+    repeats INTEGER,
+    site INTEGER,
+    called_ns INTEGER
 );
 
 -- Little-endian doubles, for the counters after the last column of launch_counters.
