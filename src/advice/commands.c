@@ -127,6 +127,8 @@ static char *warpmeter_command(const struct wm_tool_line *line, const struct wm_
     add_range(&command, &line->launcher, 0, line->launcher.count - 1);
     add(&command, "warpmeter");
     add(&command, mode == WM_MODE_SAMPLE ? "record" : "stat");
+    if (mode == WM_MODE_KERNEL)
+        add(&command, "--exact");
     add_list(&command, "-m", metrics);
     if (mode == WM_MODE_KERNEL) {
         char *pattern = kernel_pattern(line);

@@ -117,7 +117,7 @@ static void offer_run(const struct wm_catalog *catalog, struct wm_metric *metric
                                : wm_strdup(metric->expression);
     char *quoted = wm_shell_quote(list);
     char *command = wm_format("warpmeter %s -m %s -- PROGRAM",
-                              catalog->mode == WM_MODE_SAMPLE ? "record" : "stat", quoted);
+                              catalog->mode == WM_MODE_SAMPLE ? "record" : "stat --exact", quoted);
     wm_offer_command(&metric->problem, command, note);
     free(command);
     free(quoted);

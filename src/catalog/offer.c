@@ -46,7 +46,7 @@ bool wm_offer_proved(struct wm_catalog *catalog, const char *metric, const char 
                      (catalog->mode == WM_MODE_SAMPLE || catalog->source == WM_SOURCE_CUPTI) &&
                      !strstr(note, "warpmeter");
     char *noted = elsewhere ? wm_format("%s, with warpmeter %s", note,
-                                        catalog->mode == WM_MODE_SAMPLE ? "record" : "stat")
+                                        catalog->mode == WM_MODE_SAMPLE ? "record" : "stat --exact")
                             : wm_strdup(note);
     wm_offer_metric(problem, metric, mode, noted);
     free(noted);

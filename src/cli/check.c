@@ -17,7 +17,7 @@ static const struct wm_option options[] = {
      "names, @sets and expressions, separated by commas"},
     {"chip", 0, WM_OPTION_TEXT, offsetof(struct settings, chip), "CHIP", WM_CHIP_HELP},
     {"mode", 0, WM_OPTION_TEXT, offsetof(struct settings, mode), "MODE",
-     "kernel, as stat counts (default), or sample, as record does"},
+     "kernel, for stat --exact (default), or sample"},
     {"json", 0, WM_OPTION_FLAG, offsetof(struct settings, json), NULL, "print JSON"},
     {0},
 };

@@ -49,7 +49,8 @@ bool wm_host_can_sample(const struct wm_cupti *cupti, struct wm_problem *error)
     wm_fail(error, WM_TOOLKIT_TOO_OLD,
             "%s counts per kernel, but sampling the GPU's counters needs CUPTI 12.6 or newer",
             cupti->path);
-    wm_offer_command(error, "warpmeter stat -- PROGRAM", "counts each kernel with this CUPTI");
+    wm_offer_command(error, "warpmeter stat --exact -- PROGRAM",
+                     "counts each kernel with this CUPTI");
     wm_offer_command(error, "pip install --target cupti12 'nvidia-cuda-cupti-cu12>=12.6'",
                      "then add --cupti cupti12; not for a Jetson, whose CUPTI comes with JetPack");
     return false;

@@ -309,6 +309,25 @@ static void a_solved_values_interval_counts_as_noise(void **state)
     }
 }
 
+static void a_sampled_run_is_told_from_a_counted_one(void **state)
+{
+    (void)state;
+    one_kernel("old.db", 1, 4e-3, 400, 80);
+    for (int length = 4; length <= 8; length += 4) {
+        begin("new.db", H100 " stat=sampled", TIME);
+        for (int start = 0; start < length; start += 4)
+            traced("k", start, start + 4);
+        add_series(BYTES, length, (double[]){100, 100, 100, 100, 100, 100, 100, 100});
+        end();
+        /* The first time against a counted run, and then against a shorter sampled one. */
+        json_t *result = diff("--fail-above 5% -m dram_read_bytes", 0);
+        assert_int_equal(json_is_true(at(result, "methods_differ")), length == 4);
+        assert_int_equal(!!strstr(run("warpmeter diff old.db new.db")->out, "new one sampled"),
+                         length == 4);
+        run("mv new.db old.db");
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -328,6 +347,7 @@ int main(void)
         cmocka_unit_test(time_in_a_new_shape_counts),
         cmocka_unit_test(a_symptom_is_neither_better_nor_worse),
         cmocka_unit_test(a_solved_values_interval_counts_as_noise),
+        cmocka_unit_test(a_sampled_run_is_told_from_a_counted_one),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

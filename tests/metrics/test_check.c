@@ -99,12 +99,13 @@ static void ncu_takes_no_arithmetic_and_no_nvprof_names(void **state)
     assert_string_equal(text_at(metric_at(outcome, 0), "reason"), "bad_expression");
     assert_string_equal(text_at(metric_at(outcome, 1), "reason"), "unknown_metric");
     assert_null(text_at(metric_at(outcome, 2), "reason"));
-    assert_commands(outcome,
-                    "ncu -k regex:gemm --metrics dram__bytes_read.sum,dram__bytes_write.sum,"
-                    "sm__inst_executed.avg.per_cycle_active,launch__grid_size -f -o out touch ran "
-                    "--metrics 1",
-                    "warpmeter stat -m 'dram__bytes_read.sum + dram__bytes_write.sum,ipc' -k gemm "
-                    "-- touch ran --metrics 1");
+    assert_commands(
+        outcome,
+        "ncu -k regex:gemm --metrics dram__bytes_read.sum,dram__bytes_write.sum,"
+        "sm__inst_executed.avg.per_cycle_active,launch__grid_size -f -o out touch ran "
+        "--metrics 1",
+        "warpmeter stat --exact -m 'dram__bytes_read.sum + dram__bytes_write.sum,ipc' -k gemm "
+        "-- touch ran --metrics 1");
     assert_int_not_equal(run("test -e ran")->status, 0);
 }
 
@@ -125,14 +126,15 @@ static void a_whole_line_can_be_pasted(void **state)
     (void)state;
     write_file("line", "$ sudo /opt/ncu \u2013metrics \u201cdram__bytes_reed.sum, \\\r\n"
                        "  regex:^dram__sectors_w.*e$\u201d \\ \n --chips ga100 python 'a b.py'");
-    assert_commands(check("--json -- \"$(cat line)\"", 3),
-                    "sudo /opt/ncu --metrics 'dram__bytes_read.sum,regex:^dram__sectors_w.*e$' "
-                    "--chips ga100 python 'a b.py'",
-                    "sudo warpmeter stat -m dram__bytes_read.sum,dram__sectors_write.sum -- python "
-                    "'a b.py'");
+    assert_commands(
+        check("--json -- \"$(cat line)\"", 3),
+        "sudo /opt/ncu --metrics 'dram__bytes_read.sum,regex:^dram__sectors_w.*e$' "
+        "--chips ga100 python 'a b.py'",
+        "sudo warpmeter stat --exact -m dram__bytes_read.sum,dram__sectors_write.sum -- python "
+        "'a b.py'");
     assert_commands(check("--json --chip a100 ncu --set roofline --metrics dram__bytes, app", 0),
                     "ncu --set roofline --metrics dram__bytes.sum app",
-                    "warpmeter stat -m dram__bytes.sum,@roofline -- app");
+                    "warpmeter stat --exact -m dram__bytes.sum,@roofline -- app");
 }
 
 static void nvprof_is_judged_by_the_chip(void **state)
@@ -142,10 +144,10 @@ static void nvprof_is_judged_by_the_chip(void **state)
         check("--chip t4 --json -- nvprof --kernels ::gemm:1 -m dram_read_transactions ./a", 3);
     assert_string_equal(text_at(metric_at(outcome, 0), "reason"), "unsupported_platform");
     assert_commands(outcome, "ncu -k regex:gemm --metrics dram__sectors_read.sum ./a",
-                    "warpmeter stat -m dram_read_transactions -k gemm -- ./a");
+                    "warpmeter stat --exact -m dram_read_transactions -k gemm -- ./a");
     assert_commands(check("--chip v100 --json -- nvprof --csv --metrics ipc,gld_eficiency ./a", 3),
                     "nvprof --csv --metrics ipc,gld_efficiency ./a",
-                    "warpmeter stat -m ipc,gld_efficiency -- ./a");
+                    "warpmeter stat --exact -m ipc,gld_efficiency -- ./a");
     assert_commands(check("--chip gm206 --json -- nvprof -m l1_shared_utilization ./a", 3),
                     "nvprof --metrics shared_utilization ./a", NULL);
     assert_commands(check("--chip p100 --json -- ncu --metrics dram__bytes_read.sum ./a", 3),

@@ -57,7 +57,8 @@ static void refusals_offer_the_commands_that_work(void **state)
         const struct outcome *outcome = run("warpmeter check --chip orin %s", requests[i]);
         assert_int_equal(outcome->status, 3);
         assert_contains(outcome->out, "sudo warpmeter record -m dram_bandwidth --");
-        assert_contains(outcome->out, "sudo warpmeter stat -m dram_read_bytes,dram_write_bytes --");
+        assert_contains(outcome->out,
+                        "sudo warpmeter stat --exact -m dram_read_bytes,dram_write_bytes --");
         assert_contains(outcome->out, "sudo warpmeter top");
         assert_contains(outcome->out, "nsys profile --soc-metrics=true");
     }

@@ -156,7 +156,7 @@ static void what_was_not_stored_gets_a_command(void **state)
     const struct wm_metric *metric = over("GH100", stored, "rate=(dram_read_bytes)/duration");
     assert_int_equal(metric->problem.reason, WM_NOT_COLLECTED);
     assert_string_equal(first_alternative(metric),
-                        "warpmeter stat -m 'rate=(dram_read_bytes)/duration' -- PROGRAM");
+                        "warpmeter stat --exact -m 'rate=(dram_read_bytes)/duration' -- PROGRAM");
     assert_true(over("GA10B", stored, "dram_read_bytes")->proxy);
     assert_int_equal(over(NULL, stored, "sm__cycles_active.sum")->problem.reason, WM_NOT_COLLECTED);
     assert_int_equal(over(NULL, stored, "stall_imc")->problem.reason, WM_RETIRED_METRIC);

@@ -56,7 +56,8 @@ static void offer_metrics(const char *chip, const char *metrics, struct wm_probl
     for (size_t i = 0; catalog && i < offers.count; i++) {
         char *request = offers.items[i];
         if (strcmp(strsep(&request, ":"), wm_mode_name(WM_MODE_KERNEL)) == 0)
-            wm_offer_proved(catalog, request, "for each kernel, with warpmeter stat", problem);
+            wm_offer_proved(catalog, request, "for each kernel, with warpmeter stat --exact",
+                            problem);
         else
             wm_offer_proved(wm_catalog_other_mode(catalog), request,
                             "over time, with warpmeter record", problem);

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "analysis/report/choice.h"
 #include "base/index.h"
 #include "model/count.h"
 
@@ -37,6 +38,24 @@ static void give_units(struct wm_diff_metric *metrics, size_t count)
             metrics[i].unit = "";
 }
 
+static void note_methods(struct wm_diff *diff, struct wm_recording *const recordings[WM_AGE_COUNT])
+{
+#define CAVEAT                                                                                     \
+    ". Counting runs kernels one at a time and lengthens short ones, so part of a change may be "  \
+    "the method's"
+    static const char *const sampled[] = {
+        [WM_OLD] = "The old run was sampled, and the new one counted" CAVEAT,
+        [WM_NEW] = "The old run was counted, and the new one sampled" CAVEAT};
+#undef CAVEAT
+    for (enum wm_age age = WM_OLD; age < WM_AGE_COUNT; age++) {
+        /* Those of stat would only make a longer run look worse. */
+        diff->has_series[age] = diff->reports[age].track_count && !wm_is_of_stat(recordings[age]);
+        if (recordings[WM_OLD]->kernel_count && recordings[WM_NEW]->kernel_count &&
+            wm_is_sampled(recordings[age]) && !wm_is_sampled(recordings[!age]))
+            diff->methods = sampled[age];
+    }
+}
+
 bool wm_diff_open(struct wm_diff *diff, struct wm_recording *const recordings[WM_AGE_COUNT],
                   const struct wm_diff_options *options, struct wm_problem *error)
 {
@@ -49,6 +68,7 @@ bool wm_diff_open(struct wm_diff *diff, struct wm_recording *const recordings[WM
         if (!wm_report_open(&diff->reports[age], recordings[age], &wanted, error))
             return false;
     }
+    note_methods(diff, recordings);
     list_metrics(diff);
     if (!wm_diff_kernels(diff, error) || !wm_diff_series(diff, error))
         return false;

@@ -113,6 +113,11 @@ struct wm_diff {
     struct wm_strings unshared[WM_AGE_COUNT];
     /* One of the recordings has its kernels' durations. */
     bool timed;
+    /* Where one side's launches were sampled and the other's counted, what that means. Else NULL.
+     */
+    const char *methods;
+    /* For each side, whether its series are compared, if the other has series too. */
+    bool has_series[WM_AGE_COUNT];
     struct wm_gate gate;
 
     struct wm_strings chosen;

@@ -93,7 +93,7 @@ static struct wm_reading reading_of(const struct pool *pool, bool is_count)
 
 bool wm_diff_series(struct wm_diff *diff, struct wm_problem *error)
 {
-    if (!diff->reports[WM_OLD].track_count || !diff->reports[WM_NEW].track_count)
+    if (!diff->has_series[WM_OLD] || !diff->has_series[WM_NEW])
         return true;
     struct pooling pooling = {.diff = diff};
     for (enum wm_age age = WM_OLD; age < WM_AGE_COUNT; age++)

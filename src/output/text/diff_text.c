@@ -212,7 +212,7 @@ static void note_side(const struct writer *writer, enum wm_age age)
         wm_print_wrapped(writer->notes, writer->width, 0, "Only the %s file has %s.",
                          wm_age_name(age), names);
     free(names);
-    if (diff->reports[age].track_count && !diff->reports[!age].track_count)
+    if (diff->has_series[age] && !diff->has_series[!age])
         fprintf(writer->notes, "Only the %s file has series.\n", wm_age_name(age));
     for (size_t i = 0; i < diff->reports[age].finding_count; i++)
         wm_problem_print(writer->notes,
@@ -283,6 +283,8 @@ void wm_diff_write_text(FILE *out, const struct wm_diff *diff)
                        matched * columns <= SHORT_TABLE;
     print_source(&writer, WM_OLD);
     print_source(&writer, WM_NEW);
+    if (diff->methods)
+        wm_print_wrapped(out, writer.width, 0, "%s.", diff->methods);
     if (matched || diff->series_count)
         print_table(&writer, matched);
     else
