@@ -13,7 +13,7 @@ enum {
     /* A buffer comes back only when all its work has ended, so a crash loses at most this much. */
     BUFFER_SIZE = 1 << 18,
     SPARE_BUFFERS = 8,
-    /* CUPTI 13.2 adds these. An older one refuses the kind. */
+    /* CUPTI 13.1 adds these. An older one refuses the kind. */
     KIND_CONTEXT_SWITCH = 57,
     SWITCH_STARTS = 1,
 };
