@@ -14,7 +14,7 @@ build = CMAKE_GENERATOR=$${CMAKE_GENERATOR:-$$(command -v ninja >/dev/null && ec
 	cmake -S . -B $(1) --log-level=WARNING $(2) && cmake --build $(1) --parallel $(JOBS)
 
 .PHONY: all setup demo test test-full lint lint-tools test-tools fuzz dist wheel wheel-aarch64 \
-	test-aarch64 dist-aarch64 test-gpu bench bench-record clean help build/warpmeter
+	test-aarch64 dist-aarch64 test-gpu bench bench-exact bench-record clean help build/warpmeter
 
 all: build/warpmeter ## build build/warpmeter
 
@@ -92,7 +92,10 @@ $(GPU_PROGRAMS): build/%: tests/gpu/%.cu
 test-gpu: $(WARPMETER) $(GPU_PROGRAMS) ## check known answers on a GPU; needs nvcc
 	WARPMETER=$(abspath $(WARPMETER)) $(PYTHON) -m unittest discover -s tests/gpu -v $(ARGS)
 
-bench: $(WARPMETER) build/workloads ## measure the cost beside ncu; needs nvcc, ncu and PyTorch
+bench: $(WARPMETER) ## measure what stat costs, beside torch.profiler and ncu; needs a GPU
+	$(PYTHON) bench/overhead.py --warpmeter $(WARPMETER) $(ARGS)
+
+bench-exact: $(WARPMETER) build/workloads ## the same for stat --exact, beside ncu; needs nvcc too
 	$(PYTHON) bench/cost.py --warpmeter $(WARPMETER) --workloads build/workloads $(ARGS)
 
 bench-record: $(WARPMETER) build/workloads ## the same for record, beside nsys

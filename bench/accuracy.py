@@ -1,7 +1,7 @@
 """Scores a sampled recording against a counted one, over the shapes in each NVTX range.
 
     warpmeter stat -m METRICS -o sampled.db -- python bench/steps.py small eager --ranges
-    warpmeter stat --exact -m METRICS -o exact.db -- python bench/steps.py small eager --ranges --steps 3
+    warpmeter stat --exact -m METRICS -o exact.db -- (the same) --steps 3
     python bench/accuracy.py sampled.db exact.db small eager
 
 A range written as graph=eager takes its exact values from another.

@@ -1,4 +1,4 @@
-"""Measures what `warpmeter stat` costs, beside ncu with the same counters, on this GPU."""
+"""Measures what `warpmeter stat --exact` costs, beside ncu with the same counters, on this GPU."""
 
 import argparse
 import json
@@ -82,7 +82,7 @@ class Bench:
 
     def stat(self, metrics: str, program: list[str], *options: str) -> Run:
         """--strict fails the benchmark if a launch is lost or a value is missing."""
-        stat = [self.options.warpmeter, "stat", "-o", self.recording, "-m", metrics]
+        stat = [self.options.warpmeter, "stat", "--exact", "-o", self.recording, "-m", metrics]
         return run([*stat, *([] if "-k" in options else ["--strict"]), *options, "--", *program])
 
     def ncu(self, name: str, program: list[str], *options: str) -> Run:

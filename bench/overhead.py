@@ -1,4 +1,4 @@
-"""Times the workloads of steps.py alone, under `warpmeter stat`, under torch.profiler and under ncu.
+"""Times the workloads of steps.py alone, and under `warpmeter stat`, torch.profiler and ncu.
 
 The ways take turns, since steps that the host bounds vary from one process to the next.
 """
@@ -82,9 +82,8 @@ def main() -> None:
     for way in list(runs)[1:]:
         ratios = "".join(f"{median(way, n) / median('alone', n):10.3f}" for n in options.names)
         memory = (median(way, "peak_bytes") - median("alone", "peak_bytes")) / 1e6
-        print(
-            f"{way:24}{ratios}{memory:10.0f}{median(way, 'around') - median('alone', 'around'):10.2f}"
-        )
+        added = median(way, "around") - median("alone", "around")
+        print(f"{way:24}{ratios}{memory:10.0f}{added:10.2f}")
 
 
 if __name__ == "__main__":

@@ -20,7 +20,8 @@ static void void_unpatched(const struct wm_run *run, int64_t launch, double *row
         return;
     struct wm_problem problem = {0};
     wm_fail(&problem, WM_NOT_COLLECTED, "SASS counters do not see inside a CUDA graph");
-    wm_offer_command(&problem, "warpmeter stat ...", "on a run of the program without graphs");
+    wm_offer_command(&problem, "warpmeter stat --exact ...",
+                     "on a run of the program without graphs");
     wm_writer_set_finding(run->writer, launch, wm_writer_add_finding(run->writer, &problem));
     wm_problem_clear(&problem);
 }
@@ -34,7 +35,7 @@ void wm_batches_blame_cupti(const struct wm_batches *batches, const struct wm_ru
                  "the program has its own CUPTI, whose counters may differ from those of %s",
                  wm_cupti_path(run->options->cupti));
     char *path = wm_shell_quote(batches->other_cupti);
-    char *command = wm_format("warpmeter stat --cupti %s ...", path);
+    char *command = wm_format("warpmeter stat --exact --cupti %s ...", path);
     wm_offer_command(problem, command, "plans with the program's");
     free(command);
     free(path);

@@ -60,6 +60,9 @@ class GpuTest(unittest.TestCase):
         return json.loads(self.execute(WARPMETER, "report", "--json", *options).stdout)
 
     def stat(self, options, *program, status=0):
+        return self.sampled(f"--exact {options}", *program, status=status)
+
+    def sampled(self, options, *program, status=0):
         """Gives the program's output, and keeps the report in self.last."""
         output = self.execute(
             WARPMETER, "stat", *options.split(), "--", *program, status=status

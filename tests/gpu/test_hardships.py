@@ -16,11 +16,12 @@ OTHER_CUPTIS = [path for path in os.environ.get("WARPMETER_OTHER_CUPTIS", "").sp
 OWN_CUPTI = PROJECT / "build/own_cupti"
 OTHER_CONTEXTS = PROJECT / "build/other_contexts"
 TORCH = [sys.executable, PROJECT / "tests/gpu/torch_hardships.py"]
+WORDS = {"stat": ["stat", "--exact"], "record": ["record"]}
 
 
 class Degraded(HardshipTest):
     def assert_only_traced(self, reason, *prefix):
-        result = self.execute(*prefix, WARPMETER, "stat", "--", HARDSHIPS)
+        result = self.execute(*prefix, WARPMETER, "stat", "--exact", "--", HARDSHIPS)
         self.last = self.report()
         self.assertEqual(result.stdout, "200\n")
         self.assertIn(reason, result.stderr)
@@ -74,7 +75,7 @@ class Degraded(HardshipTest):
     @unittest.skipUnless(os.geteuid() == 0, "needs root, to become another user")
     def test_a_user_gets_what_this_machine_allows(self):
         for command in ["stat", "record"]:
-            result = self.as_nobody(WARPMETER, command, "--", HARDSHIPS)
+            result = self.as_nobody(WARPMETER, *WORDS[command], "--", HARDSHIPS)
             self.assertEqual((result.returncode, result.stdout), (0, "200\n"), result.stderr)
             self.last = self.report()
             show(f"{command} as nobody", reasons(self.last))
@@ -84,7 +85,14 @@ class Degraded(HardshipTest):
     def test_hidden_gpus_stop_the_run_before_it_starts(self):
         for command in ["stat", "record"]:
             result = self.execute(
-                "env", "CUDA_VISIBLE_DEVICES=", WARPMETER, command, "--", "echo", "ran", status=1
+                "env",
+                "CUDA_VISIBLE_DEVICES=",
+                WARPMETER,
+                *WORDS[command],
+                "--",
+                "echo",
+                "ran",
+                status=1,
             )
             self.assertEqual(result.stdout, "")
             self.assertIn("[no_device]", result.stderr)
@@ -93,7 +101,7 @@ class Degraded(HardshipTest):
     def test_other_cuptis(self):
         for folder in OTHER_CUPTIS:
             with self.subTest(folder):
-                stat = [WARPMETER, "stat", "-m", "dram_read_bytes,flops_fp32"]
+                stat = [WARPMETER, "stat", "--exact", "-m", "dram_read_bytes,flops_fp32"]
                 self.execute("env", f"WARPMETER_CUPTI={folder}", *stat, "--", WORKLOADS, "known")
                 self.last = self.report()
                 self.assertEqual(self.last["findings"], [])
@@ -129,7 +137,7 @@ class Degraded(HardshipTest):
 
 class OwnProfiler(HardshipTest):
     def run_under(self, command, way, order):
-        result = self.execute(WARPMETER, command, "--", OWN_CUPTI, way, order)
+        result = self.execute(WARPMETER, *WORDS[command], "--", OWN_CUPTI, way, order)
         self.last = self.report()
         show(f"{command} {way} {order}", result.stdout.strip(), reasons(self.last))
         self.assertEqual(result.stdout, "200\n")
@@ -169,7 +177,9 @@ class Endings(HardshipTest):
         """Where nothing is `allowed` to be lost, every launch must be there with its duration."""
         for command in ["stat", "record"]:
             with self.subTest(command):
-                result = self.execute(WARPMETER, command, "--", HARDSHIPS, name, status=status)
+                result = self.execute(
+                    WARPMETER, *WORDS[command], "--", HARDSHIPS, name, status=status
+                )
                 self.assertEqual(result.stdout, output)
                 self.last = self.report()
                 tiny = next((k for k in self.last["kernels"] if "tiny" in k["name"]), None)
@@ -215,7 +225,7 @@ class PyTorchHardships(HardshipTest):
         for command, order in [("stat", "first"), ("stat", "later"), ("record", "later")]:
             with self.subTest(f"{command} {order}"):
                 result = self.execute(
-                    WARPMETER, command, "--", *TORCH, f"profiler-{order}", timeout=90
+                    WARPMETER, *WORDS[command], "--", *TORCH, f"profiler-{order}", timeout=90
                 )
                 self.last = self.report()
                 show(f"{command}, profiler {order}", result.stdout.split(), reasons(self.last))
@@ -226,7 +236,9 @@ class PyTorchHardships(HardshipTest):
                     self.assertGreater(self.duration("gemm"), 0)
 
     def test_nccl_and_compiled_graphs(self):
-        result = self.execute(WARPMETER, "stat", "--", *TORCH, "distributed", timeout=180)
+        result = self.execute(
+            WARPMETER, "stat", "--exact", "--", *TORCH, "distributed", timeout=180
+        )
         self.last = self.report()
         launches = {k["name"][:50]: k["launches"] for k in self.last["kernels"]}
         show("NCCL and torch.compile", launches, self.last["findings"])

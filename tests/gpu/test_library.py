@@ -101,7 +101,7 @@ class Library(GpuTest):
         self.assertIn("destroyed", self.regions("reset", BYTES)[0][BYTES])
 
     def test_under_stat_the_command_counts(self):
-        regions = self.regions("passes", BYTES, before=[WARPMETER, "stat", "--"])
+        regions = self.regions("passes", BYTES, before=[WARPMETER, "stat", "--exact", "--"])
         self.assertIn("counters_busy", regions[0][BYTES])
         self.last = self.report()
         self.assert_near(self.value("copy", BYTES), 5 * GIB, 0.01)

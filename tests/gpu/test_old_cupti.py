@@ -21,7 +21,7 @@ def library_in(folder):
 class OtherCuptis(GpuTest):
     def stat_with(self, folder, options, *program):
         """Gives the program's output, and prints what warpmeter found wrong."""
-        stat = ["env", f"WARPMETER_CUPTI={folder}", WARPMETER, "stat", *options.split()]
+        stat = ["env", f"WARPMETER_CUPTI={folder}", WARPMETER, "stat", "--exact", *options.split()]
         output = self.execute(*stat, "--", *program).stdout
         self.last = self.report()
         self.assertEqual(self.last["findings"], [])

@@ -20,7 +20,7 @@ RIGHT = OWN | {"product": "tensor"}
 class Verdicts(GpuTest):
     def verdicts(self, title, options):
         """Gives each kernel's code. cuBLAS's kernel goes by the name `product`."""
-        self.stat(f"-x link_up {options}", PROGRAM)
+        self.sampled(f"-x link_up {options}", PROGRAM)
         print(f"\n{self.execute(WARPMETER, 'report').stdout}", flush=True)
         if "OUT" in os.environ:
             shutil.copy(self.folder / "warpmeter.db", f"{os.environ['OUT']}/verdicts-{title}.db")
@@ -28,15 +28,20 @@ class Verdicts(GpuTest):
         found["product"] = next(k for k in self.last["kernels"] if k not in found.values())
         return {name: kernel["verdict"]["code"] for name, kernel in found.items()}
 
+    def test_plain_stat_decides_every_kernel(self):
+        self.assertEqual(self.verdicts("sampled", ""), RIGHT)
+
     def test_the_verdict_set_decides_every_kernel(self):
-        self.assertEqual(self.verdicts("set", "-m @verdict"), RIGHT)
+        self.assertEqual(self.verdicts("set", "--exact -m @verdict"), RIGHT)
 
     def test_the_default_set_decides_some_and_names_the_set_for_the_rest(self):
         undecided = ["fma_loop", "double_loop", "half_loop", "pointer_chase"]
-        self.assertEqual(self.verdicts("default", ""), RIGHT | dict.fromkeys(undecided, "unknown"))
+        self.assertEqual(
+            self.verdicts("default", "--exact"), RIGHT | dict.fromkeys(undecided, "unknown")
+        )
         self.assertIn("@verdict", self.kernel("fma_loop")["verdict"]["evidence"])
 
     def test_counts_of_operations_are_judged_against_the_roofs(self):
         # On an H100 the half-precision loop reaches only half of its roof.
         undecided = dict.fromkeys(["half_loop", "pointer_chase"], "unknown")
-        self.assertEqual(self.verdicts("roofline", "-m @roofline"), RIGHT | undecided)
+        self.assertEqual(self.verdicts("roofline", "--exact -m @roofline"), RIGHT | undecided)

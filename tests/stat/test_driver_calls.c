@@ -85,7 +85,7 @@ static void the_programs_own_cupti_is_named_where_it_may_be_the_cause(void **sta
     for (size_t i = 0; i < WM_COUNT_OF(settings); i++) {
         const struct outcome *outcome =
             run("%s warpmeter stat --exact -m " BYTES " -- " PROGRAM " launch k 5 2", settings[i]);
-        assert_contains(outcome->err, "try warpmeter stat --cupti /");
+        assert_contains(outcome->err, "try warpmeter stat --exact --cupti /");
         json_t *kernel = kernel_named(report_of(""), "k");
         assert_missing(kernel, BYTES, "not_collected");
         assert_contains(text_of(metric_of(kernel, BYTES), "message"), "has its own CUPTI");

@@ -181,7 +181,8 @@ static void call_latency(struct wm_verdict *verdict)
 
 static const char *deciding_command(const struct wm_figures *figures, const struct wm_chip *chip)
 {
-    if (figures->unresolved)
+    if (figures->unresolved || (may_hide_fp64(figures) && knows_memory(figures) &&
+                                knows_compute(figures) && !wm_chip_has(chip, "soc")))
         return "warpmeter stat --exact -m @verdict -- ...";
     /* Only the memory controller, outside the GPU, knows how busy an SoC's DRAM is. */
     if (wm_chip_has(chip, "emc") && knows_compute(figures) &&
