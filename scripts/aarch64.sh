@@ -13,6 +13,7 @@ left_out='^test_(faults_.*|cases|check|refusals|sweep|translate|program|proof|to
 case_left_out() {
     case $1 in
     */test_counting) echo child_processes_share_a_gpu ;;
+    */test_file_systems) echo everything_works_without_locks_or_shared_mmap ;;
     */test_interface) echo test_it_imports_nothing_that_prints_or_ends_the_process ;;
     esac
 }

@@ -157,6 +157,8 @@ struct warpmeter_read_options {
     int origin;
     /* A sum of enum warpmeter_form: the texts to put in the summary. */
     int forms;
+    /* What a row stands for, as --by names it, such as "shape". */
+    const char *by;
 };
 
 /* Takes the regions that have ended since the last read. None may be open. It ends the pass, at the

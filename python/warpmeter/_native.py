@@ -55,6 +55,7 @@ ReadOptions = _struct(
     unfiltered=c_int,
     origin=c_int,
     forms=c_int,
+    by=c_char_p,
 )
 
 library = ctypes.CDLL(str(Path(__file__).absolute().with_name("libwarpmeter.so")))

@@ -68,7 +68,7 @@ class Report:
 
     @cached_property
     def sites(self) -> DataFrame:
-        """The operators, modules or lines that launched the kernels."""
+        """The operators, modules or lines that launched the kernels, as `by` chose."""
         return self._table("sites", "kind", "name", "file", "line", "launches")
 
     @cached_property
@@ -138,6 +138,7 @@ def read(
     path: PathLike,
     metrics: Metrics | None = None,
     *,
+    by: str | None = None,
     per_launch: bool = False,
     samples: bool = False,
     unfiltered: bool = False,
@@ -147,6 +148,7 @@ def read(
     """Reads any file that `warpmeter report` reads, with options of the same names."""
     options = read_options(
         metrics=_native.encode_list(metrics),
+        by=encode(by),
         per_launch=per_launch,
         samples=samples,
         unfiltered=unfiltered,

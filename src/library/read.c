@@ -157,6 +157,9 @@ static bool take_options(struct warpmeter_read_options *ours,
         return wm_fail(error, WM_BAD_USAGE, "%d is no enum warpmeter_rows", ours->rows);
     if ((unsigned)ours->origin > WARPMETER_ORIGIN_RAW)
         return wm_fail(error, WM_BAD_USAGE, "%d is no enum warpmeter_origin", ours->origin);
+    if (wm_by_named(ours->by) == WM_BY_COUNT)
+        return wm_fail(error, WM_BAD_USAGE,
+                       "rows cannot be by '%s'; see --by in `warpmeter help report`", ours->by);
     return !(ours->forms & ~(WARPMETER_FORM_JSON | WARPMETER_FORM_HTML)) ||
            wm_fail(error, WM_BAD_USAGE, "%d is no sum of enum warpmeter_form", ours->forms);
 }
@@ -172,6 +175,7 @@ struct warpmeter_results *wm_results_read(const char *path,
         .chip = ours.chip, .board = ours.board, .output = ours.output};
     struct wm_strings lists = {(char **)&ours.metrics, ours.metrics ? 1 : 0};
     struct wm_report_options wanted = {.metrics = &lists,
+                                       .by = wm_by_named(ours.by),
                                        .per_launch = ours.per_launch,
                                        .samples = ours.samples,
                                        .unfiltered = ours.unfiltered,

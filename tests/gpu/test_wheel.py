@@ -47,7 +47,7 @@ class Wheel(GpuTest):
     def test_the_command_and_the_module(self):
         site, wheel = self.folder / "site", Path(WHEEL).resolve()
         self.execute(sys.executable, "-m", "pip", "install", "--no-index", "--target", site, wheel)
-        stat = [site / "bin/warpmeter", "stat", "--passes", "auto", "-m", "dram_read_bytes"]
+        stat = [site / "bin/warpmeter", "stat", "--exact", "-m", "dram_read_bytes"]
         self.execute(*stat, "--", sys.executable, "-c", PLAIN)
         printed = self.execute("env", f"PYTHONPATH={site}", sys.executable, "-c", COUNTING).stdout
         self.last = json.loads(printed)

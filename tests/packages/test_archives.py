@@ -16,7 +16,8 @@ DEB = next(PROJECT.glob("build-dist/*.deb"), None)
 FAKE = BUILD / "tests/fake"
 BINARIES = ["bin/warpmeter", "lib/libwarpmeter.so.0", "lib/warpmeter/libwarpmeter_inject.so"]
 LINKED = """libcsv-dev libiberty-dev libjansson-dev libjs-chart.js libncurses-dev libprotobuf-c-dev
-    libsqlite3-dev libutf8proc-dev libyajl-dev libzstd-dev uthash-dev zlib1g-dev""".split()
+    libsqlite3-dev libsuitesparse-dev
+    libutf8proc-dev libyajl-dev libzstd-dev uthash-dev zlib1g-dev""".split()
 AS_ROOT = [] if os.geteuid() == 0 else ["sudo", "-n"]
 
 

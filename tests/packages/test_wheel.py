@@ -38,7 +38,7 @@ class PipTest(PackageTest):
         assert result.returncode == 0, result.stdout + result.stderr
 
     def check_installed(self, command, **settings):
-        stat = ["stat", "--passes", "auto", "--strict", "--cupti", FAKE / "cupti", "--"]
+        stat = ["stat", "--exact", "--strict", "--cupti", FAKE / "cupti", "--"]
         self.shell(command, *stat, FAKE / "program", "launch", "copy", "64", "10", **FAKE_GPU)
         script = "import json, warpmeter; print(json.dumps(warpmeter.read('warpmeter.db').json))"
         printed = self.shell(self.bin / "python", "-c", script, **settings)

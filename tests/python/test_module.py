@@ -61,6 +61,12 @@ class Reading(ModuleTest):
         self.assertEqual(copied["verdict"], expected["kernels"][1]["verdict"]["code"])
         self.assertEqual(len(warpmeter.read(DEMO, per_launch=True).kernels), 205)
 
+    def test_rows_can_be_by_shape(self):
+        report = warpmeter.read(DEMO, by="shape")
+        expected = json.loads(shell(f"warpmeter report --json --by shape '{DEMO}'").stdout)
+        self.assertEqual(list(report.kernels["grid"]), [row["grid"] for row in expected["kernels"]])
+        self.assert_fails("bad_usage", lambda: warpmeter.read(DEMO, by="colour"))
+
     def test_a_missing_value_is_nan_with_its_reason(self):
         report = warpmeter.read(DEMO, ["dram_read_bytes", "flops_fp64"])
         self.assertEqual(report.kernels["flops_fp64"].dtype, float)
