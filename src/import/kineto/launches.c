@@ -49,7 +49,7 @@ static int by_start(const void *left, const void *right)
 
 static int64_t call_time(const struct wm_kineto_call *calls, const struct wm_kineto_work *work)
 {
-    return work->call ? calls[work->call - 1].time_ns : work->start_ns;
+    return calls && work->call ? calls[work->call - 1].time_ns : work->start_ns;
 }
 
 static int by_call_time(const void *left, const void *right, void *calls)
