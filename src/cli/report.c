@@ -185,7 +185,7 @@ static int run(int argc, char **argv)
 
 const struct wm_command wm_report_command = {
     .name = "report",
-    .summary = "Print a recording, or a file of ncu, nsys, nvprof or tegrastats. Needs no GPU.",
+    .summary = "Print a recording, or another tool's profile, trace or log. Needs no GPU.",
     .usage = "warpmeter report [OPTION...] [FILE...]",
     .examples = "  warpmeter report\n"
                 "  warpmeter report warpmeter.db --json\n"

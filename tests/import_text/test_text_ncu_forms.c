@@ -81,6 +81,7 @@ static void rates_and_peaks_are_not_summed_and_counts_are(void **state)
                  {"L2 Cache Bandwidth", 1},
                  {"Theoretical L2 Cache Bytes Accessible", 1},
                  {"Executed Instructions by SASS Opcode Category", 2},
+                 {"% Occupancy Per Block Size", 1},
                  {"stall_long_sb", 2}};
     for (size_t i = 0; i < WM_COUNT_OF(cases); i++) {
         double value = number_of(metric(once, cases[i].name), "value");

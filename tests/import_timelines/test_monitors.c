@@ -118,6 +118,42 @@ static void margins_and_spreadsheets_change_nothing_and_a_cut_is_told(void **sta
     assert_contains(text(first_of(json, "findings"), "message"), "line 4");
 }
 
+static void a_pasted_log_of_shared_memory_gives_no_false_zero(void **state)
+{
+    (void)state;
+    json_t *json = report_on("# gpu     sm    mem   mclk   pclk\n    0     96      0      -   "
+                             "2400\n    0     94      0      -   2400");
+    assert_near(number(series(json, "gpu_load"), "mean"), 95);
+    assert_state(series(json, "memory_utilization"), "missing", "stuck_at_zero");
+}
+
+static void a_jobs_other_output_is_no_row_and_a_profilers_comes_first(void **state)
+{
+    (void)state;
+    json_t *json = report_on("name, power.draw [W]\nNVIDIA L4, 20.00 W\nloss, 0.25\n");
+    assert_near(number(series(json, "power"), "mean"), 20);
+    run("cat " WM_SOURCE_DIR "/tests/import_text/files/nsys-stats.txt >> log");
+    assert_int_equal(count_of(report("log"), "kernels"), 2);
+}
+
+static void a_damaged_log_is_read_or_refused(void **state)
+{
+    (void)state;
+    static const char *const logs[] = {DCGM, DMON, QUERY("NVIDIA L4")};
+    static const char bytes[] = "0123456789 ,.;#[]-\n\"e";
+    unsigned seed = 1;
+    for (size_t i = 0; i < (getenv("WM_FULL") ? 600 : 12); i++) {
+        char *log = wm_strdup(logs[i % WM_COUNT_OF(logs)]);
+        for (int changes = 1 + rand_r(&seed) % 12; changes; changes--)
+            log[(size_t)rand_r(&seed) % strlen(log)] = bytes[(size_t)rand_r(&seed) % strlen(bytes)];
+        write_file("damaged", log);
+        const struct outcome *outcome = run("warpmeter report --json --samples damaged");
+        if (!outcome->json && !strstr(outcome->err, "[bad_file]"))
+            fail_msg("%s gave %s", log, outcome->err);
+        free(log);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -126,6 +162,9 @@ int main(void)
         cmocka_unit_test(memory_utilisation_of_zero_is_false_only_on_shared_memory),
         cmocka_unit_test(a_query_needs_no_index_no_units_and_no_header),
         cmocka_unit_test(margins_and_spreadsheets_change_nothing_and_a_cut_is_told),
+        cmocka_unit_test(a_pasted_log_of_shared_memory_gives_no_false_zero),
+        cmocka_unit_test(a_jobs_other_output_is_no_row_and_a_profilers_comes_first),
+        cmocka_unit_test(a_damaged_log_is_read_or_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

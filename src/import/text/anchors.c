@@ -1,6 +1,7 @@
 #include "import/text/anchors.h"
 
 #include <ctype.h>
+#include <pthread.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
@@ -29,18 +30,32 @@ static bool find_rule(const char *text, struct wm_anchor *anchor)
     return strlen(start) > 24;
 }
 
-static const char *const *anchor_rows(size_t *count)
+/* Looked up once, since every line is held against each. */
+static struct known_start {
+    const char *starts, *then;
+    size_t indent;
+} * known_starts;
+static size_t known_count;
+
+static void read_known_starts(void)
 {
-    static const char *const columns[] = {"starts", "then", "indent"};
-    static const char **cells;
     const struct wm_table *table = wm_data(WM_DATA_ANCHORS);
-    if (!cells) {
-        cells = wm_alloc(3 * table->rows, sizeof(*cells));
-        for (size_t i = 0; i < 3 * table->rows; i++)
-            cells[i] = wm_table_cell(table, i / 3, columns[i % 3]);
+    for (size_t row = 0; row < table->rows; row++) {
+        const char *indent = wm_table_cell(table, row, "indent");
+        *WM_APPEND(known_starts, known_count) = (struct known_start){
+            wm_table_cell(table, row, "starts"), wm_table_cell(table, row, "then"),
+            isdigit((unsigned char)*indent) ? strtoul(indent, NULL, 10) : SIZE_MAX};
     }
-    *count = table->rows;
-    return cells;
+}
+
+/* It is then a later cell of a header whose columns were moved. */
+static bool follows_delimiter(const char *text, const char *start)
+{
+    const char *before = start;
+    while (before > text && strchr(" \"", before[-1]))
+        before--;
+    return before > text &&
+           (strchr(",;", before[-1]) || (before[-1] == '\t' && strchr(start, '\t')));
 }
 
 bool wm_find_table_anchor(const char *text, struct wm_anchor *anchor)
@@ -51,9 +66,11 @@ bool wm_find_table_anchor(const char *text, struct wm_anchor *anchor)
         *anchor = (struct wm_anchor){(size_t)(start - text) + indent, indent};
         return true;
     }
-    size_t count;
-    for (const char *const *row = anchor_rows(&count); count--; row += 3) {
-        if (!(start = strstr(text, row[0])) || !strstr(start, row[1]))
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, read_known_starts);
+    for (const struct known_start *known = known_starts; known < known_starts + known_count;
+         known++) {
+        if (!(start = strstr(text, known->starts)) || !strstr(start, known->then))
             continue;
         /* The first cell of a header with bars, or with quotes that a spreadsheet has added. */
         const char *before = start;
@@ -63,13 +80,9 @@ bool wm_find_table_anchor(const char *text, struct wm_anchor *anchor)
             start = before - 1;
         else if (start > text && start[-1] == '"')
             start--;
-        /* After a delimiter, it is a later cell of a header whose columns were moved. */
-        if (start > text && (strchr(",;", start[-1]) || (before > text && before[-1] == ',') ||
-                             (start[-1] == '\t' && strchr(start, '\t'))))
+        if (follows_delimiter(text, start))
             continue;
-        *anchor = (struct wm_anchor){(size_t)(start - text), isdigit((unsigned char)*row[2])
-                                                                 ? strtoul(row[2], NULL, 10)
-                                                                 : SIZE_MAX};
+        *anchor = (struct wm_anchor){(size_t)(start - text), known->indent};
         return true;
     }
     return find_rule(text, anchor);

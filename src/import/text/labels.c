@@ -102,11 +102,13 @@ static void keep_apart_from_definitions(const struct wm_label *label,
                                         struct wm_foreign_metric *metric, struct wm_strings *texts)
 {
     const char *identifier = keep(texts, wm_identifier_of(metric->name));
-    if (!wm_definition_find(identifier) ||
-        (!*label->section && strcmp(identifier, metric->name) == 0))
+    const struct wm_definition *definition = wm_definition_find(identifier);
+    bool is_same_name = strcmp(identifier, metric->name) == 0;
+    if (!definition ||
+        (is_same_name && (!*label->section || strcmp(definition->unit, label->unit) == 0)))
         return;
     metric->counter = keep(texts, wm_format("ncu_%s", identifier));
-    if (strcmp(identifier, metric->name) == 0)
+    if (is_same_name)
         metric->name = keep(texts, wm_format("%s (%s)", metric->name, label->section));
 }
 
@@ -116,6 +118,10 @@ static void describe_ncu_label(const struct wm_label *label, bool takes_counter,
     char *counter = ncu_counter(label);
     const char *name = counter ? keep(texts, counter) : label->name;
     metric->counter = takes_counter ? counter : NULL;
+    /* ncu adds up the points of these curves, and keeps their unit. */
+    if (wm_starts_with(name, "derived__pct_occupancy_per_") ||
+        wm_starts_with(name, "% Occupancy Per "))
+        metric->unit = "";
     if (wm_is_nvidia_name(name))
         find_kind_by_name(name, metric, texts);
     else

@@ -1,6 +1,7 @@
 #include "import/text/library_errors.h"
 
 #include <ctype.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -19,7 +20,7 @@ static const struct library {
     /* How the names of its errors start, and of its calls, which go on with a capital. */
     const char *results;
     const char *calls;
-    /* An error that the tables lack still tells of profiling. */
+    /* Any of its errors tells of profiling, even one that the tables lack. */
     bool only_profiles;
 } libraries[] = {
     {"CUPTI", "CUPTI_ERROR_", "cupti", true}, {"NVPerf", "NVPA_STATUS_", "NVPW_", true},
@@ -98,6 +99,10 @@ static const char *mention_of(const struct library *library, const char *line)
         if (isupper((unsigned char)at[length]) && islower((unsigned char)at[length + 1]) &&
             (at == line || !isalnum((unsigned char)at[-1])))
             return at;
+    /* TensorFlow and JAX name only their own cupti_tracer.cc or cupti_interface_. */
+    const char *wrapper = strstr(line, library->calls);
+    if (library->only_profiles && wrapper && wrapper[length] == '_')
+        return wrapper;
     return library->only_profiles ? strstr(line, library->name) : NULL;
 }
 
@@ -119,26 +124,34 @@ static long number_after(const char *text)
     return 0;
 }
 
-static bool find_by_words(const char *line, struct wm_library_error *error)
+/* Looked up once, since every line is held against each. */
+static struct phrase {
+    const char *text;
+    const struct library *library;
+    size_t row;
+    bool needs_mention;
+} * phrases;
+static size_t phrase_count;
+
+static void read_phrases(void)
 {
-    static struct phrase {
-        const char *text;
-        const struct library *library;
-        size_t row;
-        bool needs_mention;
-    } * phrases;
-    static size_t count;
     const struct wm_table *table = wm_data(WM_DATA_LIBRARY_ERRORS);
-    for (size_t row = phrases ? table->rows : 0; row < table->rows; row++)
+    for (size_t row = 0; row < table->rows; row++)
         for (size_t i = 0; *wm_table_cell(table, row, "text") && i < WM_COUNT_OF(libraries); i++)
             if (wm_starts_with(wm_table_cell(table, row, "result"), libraries[i].results))
-                *WM_APPEND(phrases, count) =
+                *WM_APPEND(phrases, phrase_count) =
                     (struct phrase){wm_table_cell(table, row, "text"), &libraries[i], row,
                                     *wm_table_cell(table, row, "common") != 0};
-    for (const struct phrase *phrase = phrases; phrase < phrases + count; phrase++)
+}
+
+static bool find_by_words(const char *line, struct wm_library_error *error)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, read_phrases);
+    for (const struct phrase *phrase = phrases; phrase < phrases + phrase_count; phrase++)
         if (strstr(line, phrase->text) &&
             (!phrase->needs_mention || strcasestr(line, phrase->library->name))) {
-            describe(phrase->library, table, phrase->row, error);
+            describe(phrase->library, wm_data(WM_DATA_LIBRARY_ERRORS), phrase->row, error);
             return true;
         }
     return false;
@@ -154,7 +167,7 @@ bool wm_find_library_error(const char *line, struct wm_library_error *error)
     for (size_t i = 0; i < WM_COUNT_OF(libraries); i++) {
         const char *mention = mention_of(&libraries[i], line);
         long number = mention ? number_after(mention) : 0;
-        if (number && look_up(&libraries[i], NULL, number, error))
+        if (number && !strcasestr(mention, "exit") && look_up(&libraries[i], NULL, number, error))
             return true;
     }
     return false;

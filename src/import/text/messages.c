@@ -1,5 +1,6 @@
 #include "import/text/messages.h"
 
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -33,26 +34,24 @@ struct wm_message {
     char *text;
 };
 
-static const struct kind *all_kinds(size_t *count)
+static struct kind *kinds;
+static size_t kind_count;
+
+static void read_kinds(void)
 {
     const struct wm_table *table = wm_data(WM_DATA_TOOL_MESSAGES);
-    static struct kind *kinds;
-    if (!kinds) {
-        kinds = wm_alloc(table->rows, sizeof(*kinds));
-        for (size_t row = 0; row < table->rows; row++) {
-            kinds[row] = (struct kind){.tool = wm_table_cell(table, row, "tool"),
-                                       .mark = wm_table_cell(table, row, "mark"),
-                                       .role = wm_table_cell(table, row, "role"),
-                                       .reason = wm_table_cell(table, row, "reason"),
-                                       .cause = wm_table_cell(table, row, "cause"),
-                                       .command = wm_table_cell(table, row, "command"),
-                                       .note = wm_table_cell(table, row, "note"),
-                                       .row = row};
-            wm_strings_split(&kinds[row].pieces, wm_table_cell(table, row, "text"), "*");
-        }
+    for (size_t row = 0; row < table->rows; row++) {
+        struct kind *kind = WM_APPEND(kinds, kind_count);
+        *kind = (struct kind){.tool = wm_table_cell(table, row, "tool"),
+                              .mark = wm_table_cell(table, row, "mark"),
+                              .role = wm_table_cell(table, row, "role"),
+                              .reason = wm_table_cell(table, row, "reason"),
+                              .cause = wm_table_cell(table, row, "cause"),
+                              .command = wm_table_cell(table, row, "command"),
+                              .note = wm_table_cell(table, row, "note"),
+                              .row = row};
+        wm_strings_split(&kind->pieces, wm_table_cell(table, row, "text"), "*");
     }
-    *count = table->rows;
-    return kinds;
 }
 
 static bool has_role(const struct kind *kind, const char *role)
@@ -96,11 +95,6 @@ const char *wm_tool_mark(const char *line)
     int pid;
     const char *mark = ncu_mark(line), *after;
     return mark ? mark : nvprof_mark(line, &after, &pid);
-}
-
-bool wm_has_profiler_mark(const char *text)
-{
-    return strstr(text, "==PROF==") || strstr(text, "NVPROF is profiling");
 }
 
 /* Gives what follows the piece that comes before the name, or NULL where the text lacks a piece. */
@@ -202,9 +196,10 @@ bool wm_messages_add(struct wm_messages *messages, const char *line)
 {
     int pid;
     const char *of_ncu = ncu_mark(line), *of_nvprof = wm_after_nvprof_mark(line, &pid);
-    size_t count, length;
-    const struct kind *kinds = all_kinds(&count);
-    for (const struct kind *kind = kinds; *line && kind < kinds + count; kind++) {
+    size_t length;
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, read_kinds);
+    for (const struct kind *kind = kinds; *line && kind < kinds + kind_count; kind++) {
         if (has_role(kind, "libraries") && add_library_error(messages, line))
             return true;
         if (!kind->pieces.count || (*kind->mark && !of_ncu && !of_nvprof))

@@ -28,8 +28,6 @@ void wm_messages_clear(struct wm_messages *messages);
 
 /* Where the line has a mark of ncu or nvprof, or NULL. */
 const char *wm_tool_mark(const char *line);
-/* Whether a log that starts so is a profiler's. */
-bool wm_has_profiler_mark(const char *text);
 /* What follows "==1234== " or "======== ", or NULL. The pid is 0 for the second. */
 const char *wm_after_nvprof_mark(const char *line, int *pid);
 

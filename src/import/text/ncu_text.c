@@ -277,7 +277,8 @@ static bool split_after_stray_text(const struct parser *parser, const struct wm_
                                    struct row *row)
 {
     size_t width = parser->rule.end[parser->rule.count - 1];
-    if (!parser->is_exact || !parser->rule.start[0] || line->length <= width)
+    if ((!parser->is_exact && parser->place == AMONG_ROWS) || !parser->rule.start[0] ||
+        line->length <= width)
         return false;
     struct wm_line tail = *line;
     tail.text += line->length - width;
@@ -317,8 +318,10 @@ static bool split_row(struct parser *parser, const struct wm_line *line, struct 
     clear_row(row);
     if (split_after_stray_text(parser, line, row) || split_columns(parser, line, row))
         return true;
-    return split_gaps(parser, line, row) &&
-           (!parser->is_exact || strchr(line->text, '\t') || wm_is_ncu_label(row->name, row->unit));
+    if (!split_gaps(parser, line, row))
+        return false;
+    bool is_doubtful = parser->place == AMONG_ROWS ? parser->is_exact : !*row->unit;
+    return !is_doubtful || strchr(line->text, '\t') || wm_is_ncu_label(row->name, row->unit);
 }
 
 /* With --print-metric-instances, ncu wraps values at spaces, and long words anywhere. */
@@ -346,6 +349,9 @@ static bool may_be_row(const struct parser *parser, const struct wm_line *line)
         split_words(line, parser->rule.count - 2, &row) &&
         (wm_is_ncu_label(row.name, row.unit) || (parser->is_boxed && strstr(line->text, "  ")));
     clear_row(&row);
+    /* The rest of a name that fills its column. */
+    may_be |= parser->row.may_go_on && strstr(line->text, "    ") &&
+              !isdigit((unsigned char)line->text[line->length - 1]);
     return may_be ||
            (strstr(line->text, "__") && strstr(line->text, "  ") && !wm_tool_mark(line->text));
 }
@@ -360,7 +366,7 @@ static bool take_row(struct parser *parser, const struct wm_line *line)
             (parser->in_launch || *parser->section || wm_is_ncu_label(row.name, row.unit));
         parser->place = is_ours ? AMONG_ROWS : line->unfinished ? parser->place : AFTER_STRANGER;
         parser->is_exact = is_ours && parser->rule.count == PLAIN_COLUMNS &&
-                           line->length == parser->rule.end[2] && !strchr(line->text, '\t');
+                           line->length >= parser->rule.end[2] && !strchr(line->text, '\t');
     }
     bool among_rows = parser->place == AMONG_ROWS;
     if (among_rows && is_row && !*row.name && !*row.unit && parser->row.name &&
@@ -381,8 +387,11 @@ static bool take_row(struct parser *parser, const struct wm_line *line)
             return true;
         }
     }
-    if (among_rows && !is_row && !line->unfinished && may_be_row(parser, line))
+    if (among_rows && !is_row && !line->unfinished && may_be_row(parser, line)) {
         wm_scan_damaged(parser->scan, line);
+        if (parser->row.may_go_on)
+            clear_row(&parser->row);
+    }
     parser->scan->results.cut_short |=
         line->unfinished && among_rows && strspn(line->text, " ") >= parser->rule.start[0];
     clear_row(&row);

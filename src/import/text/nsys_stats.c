@@ -153,6 +153,13 @@ static void add_launch(struct parser *parser, const struct wm_line *line)
     free(device);
 }
 
+/* Text before a row moves it from under the rule. */
+static bool has_many_cells(struct parser *parser, const struct wm_line *line)
+{
+    wm_cells_from_gaps(&parser->row, line->text, 2, 0);
+    return 3 * parser->row.count > parser->columns;
+}
+
 static bool take_row(struct parser *parser, const struct wm_line *line)
 {
     struct wm_cells *row = &parser->row;
@@ -167,7 +174,8 @@ static bool take_row(struct parser *parser, const struct wm_line *line)
     if (!wm_read_number(wm_cell(row, 0), &first) || (*first.rest && *first.rest != '%')) {
         if (parser->has_rows && !wm_cells_filled(row))
             end_table(parser);
-        else if (wm_cells_filled(row) + 1 >= parser->columns)
+        else if (wm_cells_filled(row) + 1 >= parser->columns ||
+                 (is_trace && has_many_cells(parser, line)))
             wm_scan_damaged(parser->scan, line);
         return false;
     }

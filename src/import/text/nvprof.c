@@ -52,6 +52,9 @@ static void end_run(struct wm_nvprof *nvprof)
 static bool take_subject(struct wm_nvprof *nvprof, const char *text)
 {
     text += strspn(text, " \t");
+    /* A progress bar may stand before either. */
+    if (nvprof->table && !nvprof->delimiter && strstr(text, "Device \""))
+        text = strstr(text, "Device \"");
     bool has_device = wm_starts_with(text, "Device \"");
     if (has_device) {
         text += strlen("Device \"");
@@ -60,6 +63,8 @@ static bool take_subject(struct wm_nvprof *nvprof, const char *text)
         nvprof->device = wm_strndup(text, length < WM_LONGEST_TITLE ? length : 0);
         text += length + strspn(text + length, "\" \t");
     }
+    if (!wm_starts_with(text, "Kernel: ") && strstr(text, "    Kernel: "))
+        text = strstr(text, "Kernel: ");
     if (!wm_starts_with(text, "Kernel: ") || !nvprof->table)
         return has_device;
     wm_cells_from_gaps(&nvprof->row, text + strlen("Kernel: "), 1, 1);
@@ -259,12 +264,13 @@ static bool ends_like_row(struct wm_nvprof *nvprof, const char *text)
         struct wm_number number;
         bool is_number = wm_read_number(words->items[i], &number);
         times += is_number && wm_cell_has("ns us ms s", number.rest);
-        values += is_number && i + 3 >= words->count;
+        values += (is_number || *words->items[i] == '(') && i + 3 >= words->count;
         has_name |= strchr(words->items[i], '_') != NULL;
     }
     if (nvprof->table == WM_NVPROF_METRICS || nvprof->table == WM_NVPROF_EVENTS)
-        return values == 3 && has_name && strstr(text, "    ");
-    return times >= (nvprof->table == WM_NVPROF_TRACE ? 2 : 4) && strstr(text, "  ");
+        return values >= 2 && has_name && strstr(text, "    ");
+    return (nvprof->table == WM_NVPROF_TRACE ? times && words->count > 10 : times >= 4) &&
+           strstr(text, "  ");
 }
 
 /* A progress bar leaves its line open. */
@@ -293,6 +299,12 @@ static bool take_row(struct wm_nvprof *nvprof, const struct wm_line *line)
     }
     if (is_row_of_units(nvprof)) {
         nvprof->scan->results.cut_short |= line->unfinished;
+        /* Text of the program's before it has brought a delimiter of its own. */
+        if (strlen(*row->items) > strlen("usec") && row->count > nvprof->header.count) {
+            memmove(row->items, row->items + row->count - nvprof->header.count,
+                    nvprof->header.count * sizeof(*row->items));
+            row->count = nvprof->header.count;
+        }
         wm_cells_swap(row, &nvprof->units);
         return true;
     }

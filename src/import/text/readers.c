@@ -1,5 +1,5 @@
 /* One reader serves all of these formats, since a log may hold several, with errors among them. */
-#include "import/builder/reader.h"
+#include "import/text/readers.h"
 
 #include <errno.h>
 #include <string.h>
@@ -38,18 +38,37 @@ static bool scan_file(const struct wm_input *input, struct wm_margins *lines, st
     return scan->format || has_message;
 }
 
-static bool recognises(const struct wm_input *input)
+static bool finds_in(const struct wm_input *input, bool takes_message)
 {
-    if (!wm_looks_like_text(input->head, input->head_size))
-        return false;
     struct wm_scan scan = {0};
     struct wm_messages messages = {0};
     struct wm_margins *lines = wm_margins_open(input->stream);
-    bool known = scan_file(input, lines, &scan, &messages, true);
+    bool known = scan_file(input, lines, &scan, takes_message ? &messages : NULL, true);
     wm_margins_close(lines);
     wm_messages_clear(&messages);
     wm_results_clear(&scan.results);
     return known;
+}
+
+/* The head mostly tells, which saves learning the margins of the whole file twice. */
+static bool finds(const struct wm_input *input, bool takes_message)
+{
+    struct wm_input head = *input;
+    head.stream = fmemopen((char *)input->head, input->head_size, "r");
+    bool found = head.stream && finds_in(&head, takes_message);
+    if (head.stream)
+        fclose(head.stream);
+    return found || (input->head_size == WM_HEAD_BYTES && finds_in(input, takes_message));
+}
+
+bool wm_has_profiler_table(const struct wm_input *input)
+{
+    return finds(input, false);
+}
+
+static bool recognises(const struct wm_input *input)
+{
+    return wm_looks_like_text(input->head, input->head_size) && finds(input, true);
 }
 
 static bool read_file(const struct wm_input *input, struct wm_builder *builder,

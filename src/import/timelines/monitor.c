@@ -11,6 +11,7 @@
 #include "import/builder/steps.h"
 #include "import/text/margins.h"
 #include "import/text/messages.h"
+#include "import/text/readers.h"
 #include "import/timelines/monitor_series.h"
 
 #define LATEST_NS (INT64_MAX / 2)
@@ -143,20 +144,23 @@ static void survey(struct log *log, struct wm_builder *builder)
             wm_format_count(log->broken_lines).text, wm_format_count(log->first_broken).text);
 }
 
-static void add_timeline(struct log *log, struct entity *entity, struct wm_writer *writer)
+static void add_timeline(struct log *log, struct entity *entity, struct wm_builder *builder)
 {
     int64_t told_ns = wm_steps_median(&entity->steps, log->table.interval_ns);
     entity->interval_ns = told_ns ? told_ns : (int64_t)WM_SECOND;
     struct wm_timeline timeline = {.source = (char *)log->table.format->source,
                                    .gpu = entity->gpu,
                                    .interval_ns = entity->interval_ns};
+    /* For a chip that is known, the audit tells. */
+    if (!wm_builder_chip(builder))
+        wm_monitor_series_doubt_zeros(&entity->series, &log->table);
     wm_monitor_series_request(&entity->series, &log->table, entity->suffix, &timeline.request);
     for (size_t i = 0; !told_ns && i < timeline.request.metric_count; i++)
         if (!timeline.request.metrics[i].problem.reason)
             wm_strings_add(&timeline.request.metrics[i].notes,
                            "the log does not tell its interval, so the default of 1 s is assumed; "
                            "means and peaks do not depend on it");
-    entity->timeline = wm_writer_add_timeline(writer, &timeline);
+    entity->timeline = wm_writer_add_timeline(wm_builder_writer(builder), &timeline);
     wm_request_clear(&timeline.request);
 }
 
@@ -207,7 +211,7 @@ static bool read_log(const struct wm_input *input, struct wm_builder *builder,
     if (log.table.format)
         wm_writer_set_info(writer, "format", "%s", log.table.format->name);
     for (size_t i = 0; i < log.entity_count; i++)
-        add_timeline(&log, &log.entities[i], writer);
+        add_timeline(&log, &log.entities[i], builder);
     for (start_again(&log); next_row(&log);) {
         struct entity *entity = entity_of(&log);
         if (entity)
@@ -217,19 +221,24 @@ static bool read_log(const struct wm_input *input, struct wm_builder *builder,
     return true;
 }
 
-/* A profiler's log is the other readers', even with a monitor running in the same terminal. */
+/* A job's log may ask nvidia-smi a question before it runs a profiler, whose results then count. */
 static bool is_log(const struct wm_input *input)
 {
-    if (!wm_looks_like_text(input->head, input->head_size) || wm_has_profiler_mark(input->head))
-        return false;
-    FILE *head = fmemopen((char *)input->head, input->head_size, "r");
+    FILE *head = wm_looks_like_text(input->head, input->head_size)
+                     ? fmemopen((char *)input->head, input->head_size, "r")
+                     : NULL;
     if (!head)
         return false;
     struct log log = {.lines = wm_margins_open(head)};
-    bool found = next_row(&log) || log.broken_lines;
+    uint64_t lines = 0;
+    while (next_row(&log))
+        lines = log.line.number;
+    bool found = log.table.format;
+    bool is_long_and_pure =
+        input->head_size == WM_HEAD_BYTES && log.rows > 100 && 2 * log.rows > lines;
     close_log(&log);
     fclose(head);
-    return found;
+    return found && (is_long_and_pure || !wm_has_profiler_table(input));
 }
 
 const struct wm_reader wm_monitor_reader = {

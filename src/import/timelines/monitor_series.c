@@ -28,12 +28,28 @@ void wm_monitor_series_survey(struct wm_monitor_series *series,
         struct wm_number number;
         if (read_number(row->cells[i], &number)) {
             series->columns[i].has_number = true;
+            series->columns[i].has_nonzero |= number.with_point != 0;
             wm_notation_learn(notation, &number, line);
         } else if (row->cells[i] && !*series->columns[i].absence) {
             snprintf(series->columns[i].absence, sizeof(series->columns[i].absence), "%s",
                      row->cells[i]);
         }
     }
+}
+
+void wm_monitor_series_doubt_zeros(struct wm_monitor_series *series,
+                                   const struct wm_monitor_table *table)
+{
+    bool shares_memory = false;
+    for (size_t i = 0; i < table->column_count; i++)
+        shares_memory |= strcmp(table->columns[i].absence, "memory") == 0 &&
+                         *series->columns[i].absence && !series->columns[i].has_number;
+    for (size_t i = 0; shares_memory && i < table->column_count; i++)
+        if (strcmp(table->columns[i].absence, "traffic") == 0 && series->columns[i].has_number &&
+            !series->columns[i].has_nonzero) {
+            series->columns[i].has_number = false;
+            snprintf(series->columns[i].absence, sizeof(series->columns[i].absence), "0");
+        }
 }
 
 static void explain(const struct wm_monitor_series *series, const struct wm_monitor_column *column,
@@ -44,7 +60,7 @@ static void explain(const struct wm_monitor_series *series, const struct wm_moni
     for (; row + 1 < table->rows; row++) {
         const char *kind = wm_table_cell(table, row, "absence");
         uint64_t most_rows = strtoull(wm_table_cell(table, row, "rows"), NULL, 10);
-        if ((!*kind || strcmp(kind, column->absence) == 0) &&
+        if ((!*kind || wm_cell_has(kind, column->absence)) &&
             strstr(word, wm_table_cell(table, row, "word")) &&
             (!most_rows || series->rows <= most_rows))
             break;

@@ -11,6 +11,7 @@ struct wm_monitor_series {
     uint64_t rows;
     struct {
         bool has_number;
+        bool has_nonzero;
         /* The first thing that stood in the place of one, such as "[N/A]". */
         char absence[32];
         ptrdiff_t counter;
@@ -22,6 +23,9 @@ void wm_monitor_series_survey(struct wm_monitor_series *series,
                               const struct wm_monitor_table *table,
                               const struct wm_monitor_row *row, struct wm_notation *notation,
                               uint64_t line);
+/* Where the log shows that the GPU has no memory of its own, a traffic of 0 is no value. */
+void wm_monitor_series_doubt_zeros(struct wm_monitor_series *series,
+                                   const struct wm_monitor_table *table);
 /* suffix follows each name. */
 void wm_monitor_series_request(struct wm_monitor_series *series,
                                const struct wm_monitor_table *table, const char *suffix,

@@ -25,9 +25,14 @@ static const struct wm_monitor_format query = {
 static ptrdiff_t row_of(const struct wm_monitor_format *format, const char *heading)
 {
     const struct wm_table *table = wm_data(WM_DATA_MONITORS);
+    char spelt[64];
+    snprintf(spelt, sizeof(spelt), "%s", heading);
+    /* The two other formats differ in their letter case. */
+    for (char *at = spelt; format == &query && *at; at++)
+        *at = (char)tolower((unsigned char)*at);
     for (size_t row = 0; row < table->rows; row++)
         if (strcmp(wm_table_cell(table, row, "format"), format->name) == 0 &&
-            wm_cell_matches(wm_table_cell(table, row, "headings"), heading))
+            wm_cell_matches(wm_table_cell(table, row, "headings"), spelt))
             return (ptrdiff_t)row;
     return -1;
 }
@@ -108,7 +113,8 @@ static ptrdiff_t column_for(struct wm_monitor_table *table, const char *heading,
 static void read_interval(struct wm_monitor_table *table)
 {
     const double longest_ms = 86400e3;
-    for (size_t i = 0; table->command && !table->interval_ns && i < 4; i++) {
+    for (size_t i = 0;
+         table->command && !table->interval_ns && i < WM_COUNT_OF(table->format->intervals); i++) {
         const char *option = table->format->intervals[i].option;
         const char *at = option ? strstr(table->command, option) : NULL;
         if (!at)
@@ -146,6 +152,7 @@ static bool take_header(struct wm_monitor_table *table, const char *text)
         table->places[i] =
             *table->roles[i] || !*heading ? -1 : column_for(table, heading, unit, row);
     }
+    table->last_row = (struct wm_monitor_look){0};
     read_interval(table);
     return true;
 }
@@ -213,12 +220,17 @@ static enum wm_monitor_line read_cells(struct wm_monitor_table *table, const str
                                        struct wm_monitor_row *row)
 {
     const struct wm_cells *cells = &table->cells;
-    size_t values = 0, words = 0;
+    size_t values = 0, words = 0, numbers = 0, units = 0;
     bool has_entity = table->format == &query;
     for (size_t i = 0; i < cells->count && i < table->header.count; i++) {
         const char *cell = cells->items[i], *role = table->roles[i];
         if (table->places[i] >= 0) {
             row->cells[table->places[i]] = cell;
+            struct wm_number number;
+            bool is_number =
+                *table->columns[table->places[i]].unit && wm_read_number(cell, &number);
+            numbers += is_number;
+            units += is_number && *number.rest;
             values += is_value(cell);
             words += *cell && !is_value(cell) && *table->columns[table->places[i]].unit;
         } else if (strcmp(role, "entity") == 0 || (strcmp(role, "id") == 0 && !*row->entity)) {
@@ -230,11 +242,20 @@ static enum wm_monitor_line read_cells(struct wm_monitor_table *table, const str
             read_time(cell, *role == 'd', row);
         }
     }
-    /* A number that ends the file may have lost digits, unless its unit follows it. */
-    bool is_cut =
-        line->unfinished && cells->count && isdigit((unsigned char)line->text[line->length - 1]);
-    if (has_entity && values && !words && cells->count == table->header.count && !is_cut)
+    const struct wm_monitor_look *last = &table->last_row;
+    struct wm_monitor_look look = {line->length, row->time_ns >= 0, units > 0};
+    /* The program may print numbers too. */
+    if (last->length &&
+        ((last->has_time && !look.has_time) || (last->has_units && numbers && !units)))
+        return line->unfinished || look.has_time ? WM_MONITOR_BROKEN : WM_MONITOR_OTHER;
+    /* A number that ends the file may have lost digits, unless it reaches the end of its column. */
+    bool is_cut = line->unfinished && cells->count &&
+                  isdigit((unsigned char)line->text[line->length - 1]) &&
+                  (table->delimiter || !last->length || line->length < last->length);
+    if (has_entity && values && !words && cells->count == table->header.count && !is_cut) {
+        table->last_row = look;
         return WM_MONITOR_ROW;
+    }
     bool began = table->format == &query ? values > words && (cells->count > 1 || line->unfinished)
                                          : has_entity && (values > words || line->unfinished);
     return began || row->time_ns >= 0 ? WM_MONITOR_BROKEN : WM_MONITOR_OTHER;

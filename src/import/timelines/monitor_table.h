@@ -54,6 +54,13 @@ enum wm_monitor_line {
     WM_MONITOR_BROKEN,
 };
 
+/* What a row looks like. */
+struct wm_monitor_look {
+    size_t length;
+    bool has_time;
+    bool has_units;
+};
+
 /* It starts zeroed. */
 struct wm_monitor_table {
     /* NULL before the first header. Headers of another format are not taken. */
@@ -66,6 +73,7 @@ struct wm_monitor_table {
     char delimiter;
     struct wm_cells header, cells;
     bool after_header;
+    struct wm_monitor_look last_row;
     /* For each of the header's cells: its role, and its column or -1. */
     const char *roles[WM_MONITOR_MOST_COLUMNS];
     ptrdiff_t places[WM_MONITOR_MOST_COLUMNS];

@@ -89,7 +89,7 @@ static bool next_record(struct log *log)
 /* A profiler's log is the other readers', even with tegrastats running in the same terminal. */
 static bool is_log(const struct wm_input *input)
 {
-    if (wm_has_profiler_mark(input->head))
+    if (strstr(input->head, "==PROF==") || strstr(input->head, "NVPROF is profiling"))
         return false;
     if (!wm_looks_like_text(input->head, input->head_size))
         return false;
