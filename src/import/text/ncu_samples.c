@@ -166,6 +166,8 @@ static void store_group(struct wm_ncu_samples *samples, struct wm_builder *build
 void wm_ncu_samples_store(struct wm_ncu_samples *samples, struct wm_builder *builder, int gpu,
                           int64_t launch)
 {
+    if (!samples->lists)
+        return;
     const struct wm_timeline timeline = {.gpu = gpu, .launch = launch};
     const struct wm_ncu_list *groups = list_of(samples, GROUPS);
     for (size_t i = 0; groups && i < MIN(groups->groups.count, WM_NCU_MOST_PASSES); i++)

@@ -208,10 +208,11 @@ static bool read_log(const struct wm_input *input, struct wm_builder *builder,
     log.round = find_round(&log);
     start_again(&log);
     survey(&log, builder);
-    if (log.table.format)
+    if (log.table.format) {
         wm_writer_set_info(writer, "format", "%s", log.table.format->name);
-    for (size_t i = 0; i < log.entity_count; i++)
-        add_timeline(&log, &log.entities[i], builder);
+        for (size_t i = 0; i < log.entity_count; i++)
+            add_timeline(&log, &log.entities[i], builder);
+    }
     for (start_again(&log); next_row(&log);) {
         struct entity *entity = entity_of(&log);
         if (entity)
