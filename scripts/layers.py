@@ -77,12 +77,21 @@ def against_table(files: Graph, layers: dict[str, int]) -> list[str]:
     ]
 
 
+def twin_types(source: Path) -> list[str]:
+    places: dict[str, list[str]] = defaultdict(list)
+    for path in source.rglob("*.[ch]"):
+        for name in re.findall(r"^(?:struct|enum) (wm_\w+) \{", path.read_text(), re.MULTILINE):
+            places[name].append(str(path.relative_to(source)))
+    return [f"{name} is defined in {' and '.join(at)}" for name, at in places.items() if at[1:]]
+
+
 def main() -> int:
     root = Path(__file__).resolve().parent.parent
     files = read_includes(root / "src")
     faults = against_table(files, read_layers(root / "docs/architecture.md"))
     faults += circle_in(files, "files include each other")
     faults += circle_in(by_folder(files), "folders include each other")
+    faults += twin_types(root / "src")
     if len(sys.argv) > 1:
         faults += circle_in(read_calls(Path(sys.argv[1]), root / "src"), "files call each other")
     for fault in sorted(faults):

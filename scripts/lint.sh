@@ -9,7 +9,7 @@ sources() {
 }
 
 echo "lint: layers"
-python3 scripts/layers.py
+python3 scripts/layers.py "$1"
 
 echo "lint: ruff and mypy"
 .deps/python/bin/ruff check --quiet bench data examples python scripts tests

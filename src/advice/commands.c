@@ -65,7 +65,7 @@ static char *kernel_pattern(const struct wm_tool_line *line)
     return wm_strdup(kernel);
 }
 
-static char *same_tool_command(const struct wm_tool_line *line, const struct wm_verdict *verdict)
+static char *same_tool_command(const struct wm_tool_line *line, const struct wm_ruling *verdict)
 {
     struct wm_strings command = {0};
     add_range(&command, &line->launcher, 0, line->launcher.count);
@@ -76,7 +76,7 @@ static char *same_tool_command(const struct wm_tool_line *line, const struct wm_
     return finish(&command, line, false);
 }
 
-static bool is_dropped(const struct wm_verdict *verdict, const char *option)
+static bool is_dropped(const struct wm_ruling *verdict, const char *option)
 {
     for (size_t i = 0; i < verdict->dropped_options.count; i++)
         if (wm_starts_with(option, verdict->dropped_options.items[i]))
@@ -84,7 +84,7 @@ static bool is_dropped(const struct wm_verdict *verdict, const char *option)
     return false;
 }
 
-static char *nsys_command(const struct wm_tool_line *line, const struct wm_verdict *verdict)
+static char *nsys_command(const struct wm_tool_line *line, const struct wm_ruling *verdict)
 {
     struct wm_strings command = {0};
     add_range(&command, &line->launcher, 0, line->launcher.count);
@@ -99,7 +99,7 @@ static char *nsys_command(const struct wm_tool_line *line, const struct wm_verdi
     return finish(&command, line, false);
 }
 
-static char *other_tool_command(const struct wm_tool_line *line, const struct wm_verdict *verdict)
+static char *other_tool_command(const struct wm_tool_line *line, const struct wm_ruling *verdict)
 {
     struct wm_strings command = {0};
     add_range(&command, &line->launcher, 0, line->launcher.count - 1);
@@ -141,7 +141,7 @@ static char *warpmeter_command(const struct wm_tool_line *line, const struct wm_
     return finish(&command, line, true);
 }
 
-void wm_write_commands(const struct wm_tool_line *line, struct wm_verdict *verdict)
+void wm_write_commands(const struct wm_tool_line *line, struct wm_ruling *verdict)
 {
     bool any_left = verdict->for_tool.count || verdict->events.count || line->sections.count ||
                     verdict->for_warpmeter[WM_MODE_KERNEL].count || !verdict->count;

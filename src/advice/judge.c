@@ -7,7 +7,7 @@
 #include "catalog/translate.h"
 #include "model/name.h"
 
-struct wm_judged *wm_verdict_add(struct wm_verdict *verdict, const char *request, enum wm_mode mode)
+struct wm_judged *wm_verdict_add(struct wm_ruling *verdict, const char *request, enum wm_mode mode)
 {
     struct wm_judged *judged = WM_APPEND(verdict->items, verdict->count);
     judged->mode = mode;
@@ -17,7 +17,7 @@ struct wm_judged *wm_verdict_add(struct wm_verdict *verdict, const char *request
     return judged;
 }
 
-bool wm_verdict_is_full(struct wm_verdict *verdict)
+bool wm_verdict_is_full(struct wm_ruling *verdict)
 {
     if (verdict->count == WM_MAX_METRICS)
         wm_fail(&wm_verdict_add(verdict, "...", WM_MODE_KERNEL)->metric.problem, WM_BAD_EXPRESSION,
@@ -25,7 +25,7 @@ bool wm_verdict_is_full(struct wm_verdict *verdict)
     return verdict->count > WM_MAX_METRICS;
 }
 
-struct wm_judged *wm_verdict_resolve(struct wm_verdict *verdict, struct wm_catalog *catalog,
+struct wm_judged *wm_verdict_resolve(struct wm_ruling *verdict, struct wm_catalog *catalog,
                                      const struct wm_item *item)
 {
     struct wm_judged *judged = wm_verdict_add(verdict, item->typed, catalog->mode);
@@ -63,7 +63,7 @@ const char *wm_best_request(const struct wm_judged *judged, enum wm_mode *mode)
     return NULL;
 }
 
-void wm_verdict_carry_over(struct wm_verdict *verdict, struct wm_catalog *catalog,
+void wm_verdict_carry_over(struct wm_ruling *verdict, struct wm_catalog *catalog,
                            const char *request, bool to_ncu)
 {
     struct wm_metric metric = {0};
@@ -88,7 +88,7 @@ void wm_verdict_carry_over(struct wm_verdict *verdict, struct wm_catalog *catalo
     wm_metric_clear(&metric);
 }
 
-void wm_verdict_carry_best(struct wm_verdict *verdict, struct wm_catalog *catalog,
+void wm_verdict_carry_best(struct wm_ruling *verdict, struct wm_catalog *catalog,
                            const struct wm_judged *judged)
 {
     enum wm_mode mode;
@@ -98,7 +98,7 @@ void wm_verdict_carry_best(struct wm_verdict *verdict, struct wm_catalog *catalo
                               true);
 }
 
-void wm_verdict_clear(struct wm_verdict *verdict)
+void wm_verdict_clear(struct wm_ruling *verdict)
 {
     for (size_t i = 0; i < verdict->count; i++)
         wm_metric_clear(&verdict->items[i].metric);
@@ -112,5 +112,5 @@ void wm_verdict_clear(struct wm_verdict *verdict)
     wm_strings_clear(&verdict->for_warpmeter[WM_MODE_SAMPLE]);
     free(verdict->corrected_command);
     free(verdict->warpmeter_command);
-    *verdict = (struct wm_verdict){0};
+    *verdict = (struct wm_ruling){0};
 }

@@ -68,7 +68,7 @@ static void refuse_formula(struct wm_catalog *catalog, const struct wm_item *ite
     free(list);
 }
 
-static void fix_sampling_suffixes(struct wm_verdict *verdict)
+static void fix_sampling_suffixes(struct wm_ruling *verdict)
 {
     struct wm_strings fixed = {0};
     for (size_t i = 0; i < verdict->for_tool.count; i++) {
@@ -82,7 +82,7 @@ static void fix_sampling_suffixes(struct wm_verdict *verdict)
     verdict->for_tool = fixed;
 }
 
-static void accept_unexamined(struct wm_verdict *verdict, const char *request, const char *note)
+static void accept_unexamined(struct wm_ruling *verdict, const char *request, const char *note)
 {
     wm_strings_add(&wm_verdict_add(verdict, request, WM_MODE_KERNEL)->metric.notes, note);
     wm_strings_intern(&verdict->for_tool, request);
@@ -94,7 +94,7 @@ static bool is_bare_name(const struct wm_item *item)
 }
 
 static void judge_item(struct wm_catalog *catalog, const struct wm_item *item,
-                       struct wm_verdict *verdict)
+                       struct wm_ruling *verdict)
 {
     struct wm_hint hint;
     if (wm_is_own_to_ncu(item->text) ||
@@ -137,7 +137,7 @@ static void find_matches(struct wm_catalog *catalog, const regex_t *regex, bool 
     }
 }
 
-static void judge_regex(struct wm_catalog *catalog, const char *request, struct wm_verdict *verdict)
+static void judge_regex(struct wm_catalog *catalog, const char *request, struct wm_ruling *verdict)
 {
     const char *pattern = strchr(request, ':') + 1;
     struct wm_problem excess = {0};
@@ -173,7 +173,7 @@ static void judge_regex(struct wm_catalog *catalog, const char *request, struct 
 }
 
 static void judge_breakdown(struct wm_catalog *catalog, const char *request,
-                            struct wm_verdict *verdict)
+                            struct wm_ruling *verdict)
 {
     struct wm_item item = {.typed = (char *)request, .text = strchr(request, ':') + 1};
     struct wm_judged *judged = wm_verdict_resolve(verdict, catalog, &item);
@@ -186,7 +186,7 @@ static void judge_breakdown(struct wm_catalog *catalog, const char *request,
     wm_verdict_carry_over(verdict, catalog, best, false);
 }
 
-static void judge_names(struct wm_catalog *catalog, const char *list, struct wm_verdict *verdict)
+static void judge_names(struct wm_catalog *catalog, const char *list, struct wm_ruling *verdict)
 {
     struct wm_items items = {0};
     wm_split_for(catalog, list, &items);
@@ -196,7 +196,7 @@ static void judge_names(struct wm_catalog *catalog, const char *list, struct wm_
 }
 
 /* What follows one of ncu's own prefixes is not in our grammar, so it is cut out first. */
-static void judge_list(struct wm_catalog *catalog, const char *list, struct wm_verdict *verdict)
+static void judge_list(struct wm_catalog *catalog, const char *list, struct wm_ruling *verdict)
 {
     struct wm_catalog *kernel = wm_catalog_relative(catalog, catalog->chip.name, WM_MODE_KERNEL);
     const char *plain = list;
@@ -224,7 +224,7 @@ static void judge_list(struct wm_catalog *catalog, const char *list, struct wm_v
 }
 
 static void carry_over_sections(struct wm_catalog *catalog, const struct wm_tool_line *line,
-                                struct wm_verdict *verdict)
+                                struct wm_ruling *verdict)
 {
     struct wm_catalog *kernel = wm_catalog_relative(catalog, catalog->chip.name, WM_MODE_KERNEL);
     for (size_t i = 0; i < line->sections.count; i++) {
@@ -244,7 +244,7 @@ static void carry_over_sections(struct wm_catalog *catalog, const struct wm_tool
 
 /* ncu dropped Pascal in 2020, and never had the chips before it. */
 static void judge_on_old_chip(struct wm_catalog *catalog, const struct wm_tool_line *line,
-                              struct wm_verdict *verdict)
+                              struct wm_ruling *verdict)
 {
     struct wm_strings lists = {0};
     wm_strings_take(&lists, line->metrics.count ? wm_strings_join(&line->metrics, ",")
@@ -273,7 +273,7 @@ static void judge_on_old_chip(struct wm_catalog *catalog, const struct wm_tool_l
 }
 
 void wm_judge_ncu(struct wm_catalog *catalog, const struct wm_tool_line *line,
-                  struct wm_verdict *verdict)
+                  struct wm_ruling *verdict)
 {
     if (catalog->source == WM_SOURCE_NVPROF) {
         judge_on_old_chip(wm_catalog_relative(catalog, catalog->chip.name, WM_MODE_KERNEL), line,

@@ -23,7 +23,7 @@ static bool set_suits(const char *set, const struct wm_chip *chip)
 }
 
 static void judge_gpu_metrics(struct wm_catalog *catalog, const struct wm_tool_line *line,
-                              struct wm_verdict *verdict)
+                              struct wm_ruling *verdict)
 {
     const struct wm_chip *chip = &catalog->chip;
     char *request = wm_format("GPU metrics%s%s", line->gpu_set ? " " : "", line->gpu_set ?: "");
@@ -44,7 +44,7 @@ static void judge_gpu_metrics(struct wm_catalog *catalog, const struct wm_tool_l
     }
 }
 
-static void judge_dram_traffic(struct wm_catalog *catalog, struct wm_verdict *verdict)
+static void judge_dram_traffic(struct wm_catalog *catalog, struct wm_ruling *verdict)
 {
     struct wm_problem *problem =
         &wm_verdict_add(verdict, "DRAM traffic", WM_MODE_SAMPLE)->metric.problem;
@@ -59,7 +59,7 @@ static void judge_dram_traffic(struct wm_catalog *catalog, struct wm_verdict *ve
         wm_strings_add(&verdict->added_options, "--soc-metrics=true");
 }
 
-static void judge_soc_metrics(struct wm_catalog *catalog, struct wm_verdict *verdict)
+static void judge_soc_metrics(struct wm_catalog *catalog, struct wm_ruling *verdict)
 {
     const struct wm_chip *chip = &catalog->chip;
     struct wm_problem *problem =
@@ -74,7 +74,7 @@ static void judge_soc_metrics(struct wm_catalog *catalog, struct wm_verdict *ver
 }
 
 void wm_judge_nsys(struct wm_catalog *catalog, const struct wm_tool_line *line,
-                   struct wm_verdict *verdict)
+                   struct wm_ruling *verdict)
 {
     catalog = wm_catalog_relative(catalog, catalog->chip.name, WM_MODE_SAMPLE);
     bool is_old = wm_chip_has(&catalog->chip, "nvprof");

@@ -18,7 +18,7 @@ static void refuse_chip(const struct wm_catalog *catalog, struct wm_problem *pro
 }
 
 static void judge_all(struct wm_catalog *catalog, const struct wm_catalog *nvprof,
-                      struct wm_verdict *verdict)
+                      struct wm_ruling *verdict)
 {
     struct wm_problem *problem = &wm_verdict_add(verdict, "all", WM_MODE_KERNEL)->metric.problem;
     if (nvprof)
@@ -34,7 +34,7 @@ static void judge_all(struct wm_catalog *catalog, const struct wm_catalog *nvpro
 }
 
 static void judge_on_new_chip(struct wm_catalog *catalog, const struct wm_item *item,
-                              struct wm_verdict *verdict)
+                              struct wm_ruling *verdict)
 {
     struct wm_judged *judged = wm_verdict_resolve(verdict, catalog, item);
     struct wm_metric *metric = &judged->metric;
@@ -46,7 +46,7 @@ static void judge_on_new_chip(struct wm_catalog *catalog, const struct wm_item *
 }
 
 static void judge_by_table(struct wm_catalog *catalog, struct wm_catalog *nvprof,
-                           const struct wm_item *item, struct wm_verdict *verdict)
+                           const struct wm_item *item, struct wm_ruling *verdict)
 {
     struct wm_judged *judged = wm_verdict_resolve(verdict, nvprof, item);
     struct wm_metric *metric = &judged->metric;
@@ -80,7 +80,7 @@ static void judge_by_table(struct wm_catalog *catalog, struct wm_catalog *nvprof
         return;
 
     /* On Volta warpmeter works too, and has its own formula or its own nearest metric. */
-    struct wm_verdict ours = {0};
+    struct wm_ruling ours = {0};
     const struct wm_judged *own = wm_verdict_resolve(&ours, catalog, item);
     best = wm_best_request(own, &mode);
     if (best)
@@ -95,7 +95,7 @@ static void judge_by_table(struct wm_catalog *catalog, struct wm_catalog *nvprof
 
 /* nvprof's events differ by chip, and we have no table of them. */
 static void accept_event(struct wm_catalog *catalog, const struct wm_item *item,
-                         struct wm_verdict *verdict)
+                         struct wm_ruling *verdict)
 {
     wm_strings_add(&wm_verdict_add(verdict, item->typed, WM_MODE_KERNEL)->metric.notes,
                    "an event, which is not checked");
@@ -105,7 +105,7 @@ static void accept_event(struct wm_catalog *catalog, const struct wm_item *item,
 }
 
 static void judge_lists(struct wm_catalog *catalog, struct wm_catalog *nvprof,
-                        const struct wm_strings *lists, bool events, struct wm_verdict *verdict)
+                        const struct wm_strings *lists, bool events, struct wm_ruling *verdict)
 {
     struct wm_items items = {0};
     for (size_t i = 0; i < lists->count; i++)
@@ -125,7 +125,7 @@ static void judge_lists(struct wm_catalog *catalog, struct wm_catalog *nvprof,
 }
 
 void wm_judge_nvprof(struct wm_catalog *catalog, const struct wm_tool_line *line,
-                     struct wm_verdict *verdict)
+                     struct wm_ruling *verdict)
 {
     bool supported = wm_chip_matches(&catalog->chip, "nvprof Volta");
     struct wm_catalog *nvprof = supported ? wm_catalog_of_nvprof(&catalog->chip) : NULL;

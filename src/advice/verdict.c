@@ -4,7 +4,7 @@
 #include <string.h>
 
 /* Each mode runs apart, so their passes add up. */
-static void count_passes(struct wm_catalog *catalog, struct wm_verdict *verdict)
+static void count_passes(struct wm_catalog *catalog, struct wm_ruling *verdict)
 {
     for (int mode = WM_MODE_KERNEL; mode <= WM_MODE_SAMPLE; mode++) {
         struct wm_request view = {wm_alloc(verdict->count, sizeof(*view.metrics)), verdict->count,
@@ -29,7 +29,7 @@ static void count_passes(struct wm_catalog *catalog, struct wm_verdict *verdict)
 }
 
 /* On a chip that warpmeter cannot profile, the answer to "how?" is a command of nvprof. */
-static void point_to_nvprof(const struct wm_catalog *catalog, struct wm_verdict *verdict)
+static void point_to_nvprof(const struct wm_catalog *catalog, struct wm_ruling *verdict)
 {
     for (size_t i = 0; i < verdict->count; i++) {
         struct wm_metric *metric = &verdict->items[i].metric;
@@ -49,7 +49,7 @@ static void point_to_nvprof(const struct wm_catalog *catalog, struct wm_verdict 
 }
 
 void wm_judge_lists(struct wm_catalog *catalog, const struct wm_strings *lists,
-                    struct wm_verdict *verdict)
+                    struct wm_ruling *verdict)
 {
     struct wm_request request = {0};
     char *list = wm_strings_join(lists, ",");
@@ -66,7 +66,7 @@ void wm_judge_lists(struct wm_catalog *catalog, const struct wm_strings *lists,
 }
 
 void wm_judge_line(struct wm_catalog *catalog, const struct wm_tool_line *line,
-                   struct wm_verdict *verdict)
+                   struct wm_ruling *verdict)
 {
     for (size_t i = 0; i < line->notes.count; i++)
         wm_strings_add(&verdict->notes, line->notes.items[i]);

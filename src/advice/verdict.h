@@ -13,7 +13,7 @@ struct wm_judged {
     size_t added_passes;
 };
 
-struct wm_verdict {
+struct wm_ruling {
     struct wm_judged *items;
     size_t count;
     /* 0 where nothing was configured. */
@@ -34,10 +34,10 @@ struct wm_verdict {
 };
 
 void wm_judge_lists(struct wm_catalog *catalog, const struct wm_strings *lists,
-                    struct wm_verdict *verdict);
+                    struct wm_ruling *verdict);
 /* The catalog's mode is that of the names that have no pmsampling: in front. */
 void wm_judge_line(struct wm_catalog *catalog, const struct wm_tool_line *line,
-                   struct wm_verdict *verdict);
-void wm_verdict_clear(struct wm_verdict *verdict);
+                   struct wm_ruling *verdict);
+void wm_verdict_clear(struct wm_ruling *verdict);
 
 #endif

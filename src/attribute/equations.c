@@ -21,7 +21,7 @@ static bool is_needed(const struct wm_classes *classes, const struct wm_sweep *s
 static void add_slice(struct wm_equations *equations, const struct wm_sweep *sweep,
                       const struct wm_slice *slice, size_t *places)
 {
-    struct wm_rows *rows = &equations->rows;
+    struct wm_matrix *rows = &equations->rows;
     size_t start = rows->term_count;
     for (size_t i = 0; i < sweep->count; i++) {
         struct wm_term terms[WM_MOST_TERMS];
@@ -30,29 +30,29 @@ static void add_slice(struct wm_equations *equations, const struct wm_sweep *swe
         for (int n = wm_terms_of(&equations->classes, sweep->running[i], part, terms); n-- > 0;) {
             size_t *place = &places[terms[n].unknown];
             if (*place <= start) {
-                wm_rows_add_term(rows, terms[n].unknown, 0);
+                wm_matrix_add_term(rows, terms[n].unknown, 0);
                 *place = rows->term_count;
             }
             rows->terms[*place - 1].factor += terms[n].factor;
         }
     }
-    wm_rows_end_row(rows);
+    wm_matrix_end_row(rows);
 }
 
-static void add_prior(struct wm_rows *rows, const struct wm_class *class)
+static void add_prior(struct wm_matrix *rows, const struct wm_class *class)
 {
     for (int piece = 0; piece < class->pieces; piece++)
-        wm_rows_add_term(rows, class->first_unknown + piece, wm_piece_width(class, piece));
-    wm_rows_end_row(rows);
+        wm_matrix_add_term(rows, class->first_unknown + piece, wm_piece_width(class, piece));
+    wm_matrix_end_row(rows);
     for (int own = 0; class->pieces > 1 && own < class->pieces; own++) {
         for (int piece = 0; piece < class->pieces; piece++)
-            wm_rows_add_term(rows, class->first_unknown + piece,
-                             (piece == own) - wm_piece_width(class, piece));
-        wm_rows_end_row(rows);
+            wm_matrix_add_term(rows, class->first_unknown + piece,
+                               (piece == own) - wm_piece_width(class, piece));
+        wm_matrix_end_row(rows);
     }
     if (class->stretches) {
-        wm_rows_add_term(rows, class->first_unknown + class->pieces, 1);
-        wm_rows_end_row(rows);
+        wm_matrix_add_term(rows, class->first_unknown + class->pieces, 1);
+        wm_matrix_end_row(rows);
     }
 }
 
@@ -88,7 +88,7 @@ void wm_equations_open(struct wm_equations *equations, struct wm_scene *scene, i
 void wm_equations_close(struct wm_equations *equations)
 {
     wm_nnls_close(equations->system);
-    wm_rows_clear(&equations->rows);
+    wm_matrix_clear(&equations->rows);
     free(equations->classes.items);
     free(equations->slices);
     free(equations->class_of);

@@ -9,7 +9,7 @@ struct wm_equations {
     struct wm_classes classes;
     /* Those of the slices, and then the prior's. For each class these are its work in a launch,
      * each piece's departure from that if it has several, and its stretch if it has one. */
-    struct wm_rows rows;
+    struct wm_matrix rows;
     /* The slice of each row before the prior's. Classes that are common do not need them all. */
     size_t *slices;
     size_t data_count;

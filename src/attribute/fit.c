@@ -58,7 +58,7 @@ static double split_by_time(struct fitting *fitting)
 {
     const struct wm_equations *equations = fitting->equations;
     const struct wm_scene *scene = equations->scene;
-    const struct wm_rows *rows = &equations->rows;
+    const struct wm_matrix *rows = &equations->rows;
     double sum = 0, time = 0, count = 0;
     for (size_t row = 0; row < equations->data_count; row++) {
         size_t slice = equations->slices[row];
@@ -192,7 +192,7 @@ static double with_sign(double size, uint64_t signs, size_t draw)
 static double *draw_errors(const struct fitting *fitting)
 {
     const struct wm_equations *equations = fitting->equations;
-    const struct wm_rows *rows = &equations->rows;
+    const struct wm_matrix *rows = &equations->rows;
     size_t unknowns = equations->classes.unknown_count;
     double *sizes = wm_alloc(2 * rows->count + unknowns, sizeof(double));
     double *targets = sizes + rows->count, *solution = targets + rows->count;
@@ -239,7 +239,7 @@ static void share_errors(const struct fitting *fitting, const double *restrict e
                          struct wm_spread *restrict spreads)
 {
     const struct wm_equations *equations = fitting->equations;
-    const struct wm_rows *rows = &equations->rows;
+    const struct wm_matrix *rows = &equations->rows;
     double fitted = wm_row_times(rows, row, fitting->work), excess[WM_DRAWS] = {0};
     if (!(fitted > 0))
         return;

@@ -42,24 +42,24 @@ struct wm_nnls {
     double *scratch;
 };
 
-void wm_rows_add_term(struct wm_rows *rows, int unknown, double factor)
+void wm_matrix_add_term(struct wm_matrix *rows, int unknown, double factor)
 {
     *WM_APPEND(rows->terms, rows->term_count) = (struct wm_term){unknown, factor};
 }
 
-void wm_rows_end_row(struct wm_rows *rows)
+void wm_matrix_end_row(struct wm_matrix *rows)
 {
     *WM_APPEND(rows->ends, rows->count) = rows->term_count;
 }
 
-void wm_rows_clear(struct wm_rows *rows)
+void wm_matrix_clear(struct wm_matrix *rows)
 {
     free(rows->terms);
     free(rows->ends);
-    *rows = (struct wm_rows){0};
+    *rows = (struct wm_matrix){0};
 }
 
-double wm_row_times(const struct wm_rows *rows, size_t row, const double *unknowns)
+double wm_row_times(const struct wm_matrix *rows, size_t row, const double *unknowns)
 {
     double sum = 0;
     for (size_t i = wm_row_start(rows, row); i < rows->ends[row]; i++)
@@ -103,7 +103,7 @@ static void plan_factorising(struct wm_nnls *system)
     system->of_prior = wm_alloc((size_t)system->normal->p[system->size], sizeof(double));
 }
 
-struct wm_nnls *wm_nnls_open(const struct wm_rows *rows, size_t first_prior, size_t unknown_count)
+struct wm_nnls *wm_nnls_open(const struct wm_matrix *rows, size_t first_prior, size_t unknown_count)
 {
     cs *given =
         allocated(cs_spalloc((int)unknown_count, (int)rows->count, (int)rows->term_count, 1, 0));

@@ -66,6 +66,11 @@ void wm_problem_copy(struct wm_problem *to, const struct wm_problem *from)
     }
 }
 
+bool wm_problem_repeats(const struct wm_problem *one, const struct wm_problem *other)
+{
+    return one->reason && one->reason == other->reason && strcmp(one->message, other->message) == 0;
+}
+
 void wm_problem_clear(struct wm_problem *problem)
 {
     for (size_t i = 0; i < problem->alternative_count; i++) {

@@ -33,6 +33,8 @@ void wm_offer_metric(struct wm_problem *problem, const char *metric, const char 
                      const char *note);
 void wm_offer_command(struct wm_problem *problem, const char *command, const char *note);
 void wm_problem_copy(struct wm_problem *to, const struct wm_problem *from);
+/* Whether telling of both would say one thing twice. */
+bool wm_problem_repeats(const struct wm_problem *one, const struct wm_problem *other);
 void wm_problem_clear(struct wm_problem *problem);
 
 /* Sets "reason", "message" and "alternatives" on a JSON object. */

@@ -14,7 +14,7 @@ enum wm_source {
 };
 
 /* What it takes for a listed counter to be called collectable. */
-enum wm_proof {
+enum wm_rigour {
     WM_PROOF_CONFIGURATION,
     /* That survey.h does not refuse it. */
     WM_PROOF_SURVEY,
@@ -28,7 +28,7 @@ struct wm_catalog {
     const struct wm_cupti *cupti;
     /* NULL unless the source is CUPTI, and it can profile the chip in this mode. */
     struct wm_host *host;
-    enum wm_proof proof;
+    enum wm_rigour proof;
     /* Private to survey.c. */
     struct wm_strings surveyed;
     /* Private to soc.c. */
@@ -53,7 +53,7 @@ bool wm_catalog_vouch(struct wm_catalog *catalog, const struct wm_counter *count
 void wm_catalog_forget(struct wm_catalog *catalog);
 
 /* Returns the proof that was required before. */
-enum wm_proof wm_catalog_require(struct wm_catalog *catalog, enum wm_proof proof);
+enum wm_rigour wm_catalog_require(struct wm_catalog *catalog, enum wm_rigour proof);
 /* Whether counters that each can be collected can be so together. */
 bool wm_catalog_fits(struct wm_catalog *catalog, const struct wm_strings *names);
 /* Whether the full name is listed and can be configured: when sampling, in one pass. */

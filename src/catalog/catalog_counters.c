@@ -151,9 +151,9 @@ size_t wm_catalog_passes_alone(struct wm_catalog *catalog, const char *name)
     return wm_catalog_passes(catalog, &(struct wm_strings){&only, 1});
 }
 
-enum wm_proof wm_catalog_require(struct wm_catalog *catalog, enum wm_proof proof)
+enum wm_rigour wm_catalog_require(struct wm_catalog *catalog, enum wm_rigour proof)
 {
-    enum wm_proof before = catalog->proof;
+    enum wm_rigour before = catalog->proof;
     catalog->proof = proof;
     return before;
 }

@@ -45,7 +45,7 @@ static void fail_unschedulable(struct wm_catalog *catalog, const char *name,
                                struct wm_problem *problem)
 {
     struct wm_metric listed = {0};
-    enum wm_proof proof = wm_catalog_require(catalog, WM_PROOF_NONE);
+    enum wm_rigour proof = wm_catalog_require(catalog, WM_PROOF_NONE);
     wm_translate(catalog, name, NULL, &listed, NULL);
     wm_catalog_require(catalog, proof);
     size_t passes = wm_catalog_passes(catalog, &listed.counters);

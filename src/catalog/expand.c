@@ -63,7 +63,7 @@ bool wm_all_fit(struct wm_catalog *catalog, const struct wm_request *request,
     struct wm_strings names = {0};
     if (request)
         wm_request_counter_names(request, &names);
-    enum wm_proof proof = wm_catalog_require(catalog, WM_PROOF_NONE);
+    enum wm_rigour proof = wm_catalog_require(catalog, WM_PROOF_NONE);
     for (size_t i = 0; i < wanted->metric_count; i++) {
         struct wm_metric trial = {0};
         if (!wanted->metrics[i].problem.reason)

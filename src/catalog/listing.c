@@ -138,7 +138,7 @@ static void add_set(struct lister *lister, const struct wm_set *set)
     for (int mode = 0; mode < 2 && rank >= 0; mode++) {
         struct wm_catalog *catalog = lister->catalogs[mode];
         /* The survey cannot know the user's sets. */
-        enum wm_proof proof = catalog->proof;
+        enum wm_rigour proof = catalog->proof;
         if (!set->built_in)
             wm_catalog_require(catalog, WM_PROOF_CONFIGURATION);
         entry.collectable[mode] = wm_list_works(catalog, entry.name);

@@ -103,7 +103,7 @@ static bool match_words(const struct query *query, const struct wm_words *words,
     return true;
 }
 
-static bool is_same_counter(enum wm_likeness likeness)
+static bool is_same_counter(enum wm_name_likeness likeness)
 {
     return likeness == WM_LIKE_WORDS || likeness == WM_LIKE_OTHER_UNIT;
 }

@@ -5,7 +5,7 @@
 #include "base/strings.h"
 
 /* Best first. */
-enum wm_likeness {
+enum wm_name_likeness {
     WM_LIKE_SPELLING,
     /* The same words but for their order and fillers. */
     WM_LIKE_WORDS,
@@ -17,7 +17,7 @@ enum wm_likeness {
 
 struct wm_match {
     const char *name;
-    enum wm_likeness likeness;
+    enum wm_name_likeness likeness;
     size_t cost;
 };
 

@@ -378,7 +378,7 @@ bool wm_translates(struct wm_catalog *catalog, const char *expression)
 
 bool wm_is_listed(struct wm_catalog *catalog, const char *expression)
 {
-    enum wm_proof proof = wm_catalog_require(catalog, WM_PROOF_NONE);
+    enum wm_rigour proof = wm_catalog_require(catalog, WM_PROOF_NONE);
     bool listed = wm_translates(catalog, expression);
     wm_catalog_require(catalog, proof);
     return listed;

@@ -37,7 +37,7 @@ const struct wm_command wm_check_command = {
 };
 
 static int answer(const struct wm_catalog *catalog, const struct settings *settings,
-                  const char *tool, struct wm_verdict *verdict)
+                  const char *tool, struct wm_ruling *verdict)
 {
     if (settings->json)
         wm_print_answer(wm_verdict_json(catalog, tool, verdict));
@@ -60,7 +60,7 @@ static int judge(const struct settings *settings, enum wm_mode mode,
     struct wm_catalog *catalog = wm_browse(chip, mode, &error);
     if (!catalog)
         return wm_exit_with(&error);
-    struct wm_verdict verdict = {0};
+    struct wm_ruling verdict = {0};
     if (line)
         wm_judge_line(catalog, line, &verdict);
     else

@@ -12,7 +12,7 @@ enum {
 };
 
 /* A command line of ncu can ask for both modes; it counts as sampling if that is all it does. */
-static enum wm_mode overall_mode(const struct wm_catalog *catalog, const struct wm_verdict *verdict)
+static enum wm_mode overall_mode(const struct wm_catalog *catalog, const struct wm_ruling *verdict)
 {
     for (size_t i = 0; i < verdict->count; i++)
         if (verdict->items[i].mode == WM_MODE_KERNEL)
@@ -49,7 +49,7 @@ static json_t *judged_json(const struct wm_judged *judged)
 }
 
 json_t *wm_verdict_json(const struct wm_catalog *catalog, const char *tool,
-                        const struct wm_verdict *verdict)
+                        const struct wm_ruling *verdict)
 {
     json_t *metrics = json_array();
     for (size_t i = 0; i < verdict->count; i++)
@@ -102,7 +102,7 @@ static void print_problem(const struct wm_judged *judged)
 }
 
 static void print_summary(const struct wm_catalog *catalog, const char *tool,
-                          const struct wm_verdict *verdict)
+                          const struct wm_ruling *verdict)
 {
     size_t available = 0;
     for (size_t i = 0; i < verdict->count; i++)
@@ -116,7 +116,7 @@ static void print_summary(const struct wm_catalog *catalog, const char *tool,
 }
 
 void wm_print_verdict(const struct wm_catalog *catalog, const char *tool,
-                      const struct wm_verdict *verdict)
+                      const struct wm_ruling *verdict)
 {
     for (size_t i = 0; i < verdict->count; i++) {
         const struct wm_judged *judged = &verdict->items[i];

@@ -5,8 +5,8 @@
 
 /* tool is NULL for a list of metrics. */
 void wm_print_verdict(const struct wm_catalog *catalog, const char *tool,
-                      const struct wm_verdict *verdict);
+                      const struct wm_ruling *verdict);
 json_t *wm_verdict_json(const struct wm_catalog *catalog, const char *tool,
-                        const struct wm_verdict *verdict);
+                        const struct wm_ruling *verdict);
 
 #endif

@@ -12,7 +12,7 @@ static void add_finding(struct wm_samplers *samplers, struct wm_problem *problem
 {
     bool known = !problem->reason;
     for (size_t i = 0; !known && i < samplers->finding_count; i++)
-        known = strcmp(samplers->findings[i].message, problem->message) == 0;
+        known = wm_problem_repeats(&samplers->findings[i], problem);
     if (!known)
         wm_problem_copy(WM_APPEND(samplers->findings, samplers->finding_count), problem);
     wm_problem_clear(problem);

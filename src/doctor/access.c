@@ -36,7 +36,7 @@ void wm_examine_permission(struct wm_examination *examination)
         [WM_ACCESS_DENIED] = {"denied", "the counters are restricted"},
     };
     const struct wm_checkup *checkup = examination->checkup;
-    enum wm_access access = wm_machine_access(wm_machine());
+    enum wm_counter_access access = wm_machine_access(wm_machine());
     json_object_set_new(checkup->facts, "permission", json_string(findings[access].name));
     struct wm_check *check = examination->permission =
         wm_checkup_begin(examination->checkup, "permission",

@@ -39,7 +39,7 @@ bool wm_check_take(struct wm_check *check, struct wm_problem *problem)
     if (!problem->alternative_count)
         wm_offer_fixes("report", problem);
     size_t i = 0;
-    while (i < check->problem_count && strcmp(check->problems[i].message, problem->message) != 0)
+    while (i < check->problem_count && !wm_problem_repeats(&check->problems[i], problem))
         i++;
     if (i == check->problem_count)
         wm_problem_copy(WM_APPEND(check->problems, check->problem_count), problem);

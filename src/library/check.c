@@ -41,7 +41,7 @@ static bool check(void *argument, struct wm_problem *error)
     if (!catalog)
         return false;
 
-    struct wm_verdict verdict = {0};
+    struct wm_ruling verdict = {0};
     wm_judge_lists(catalog, &(struct wm_strings){(char **)&call->metrics, 1}, &verdict);
     struct warpmeter_results *results = call->results = wm_results_create();
     results->summary =

@@ -65,7 +65,7 @@ void wm_regions_note_graph(struct wm_regions *regions, size_t id)
 void wm_regions_fail(struct wm_regions *regions, size_t id, const struct wm_problem *problem)
 {
     size_t count = regions->problem_count;
-    if (!count || strcmp(regions->problems[count - 1].message, problem->message) != 0)
+    if (!count || !wm_problem_repeats(&regions->problems[count - 1], problem))
         wm_problem_copy(WM_APPEND(regions->problems, regions->problem_count), problem);
     for (; id; id = regions->items[id - 1].parent)
         if (!regions->items[id - 1].problem)

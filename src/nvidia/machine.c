@@ -154,7 +154,7 @@ bool wm_machine_is(const struct wm_machine *machine, const char *trait)
     return wm_strings_find(&machine->traits, trait) >= 0;
 }
 
-enum wm_access wm_machine_access(const struct wm_machine *machine)
+enum wm_counter_access wm_machine_access(const struct wm_machine *machine)
 {
     if (wm_machine_is(machine, "unrestricted"))
         return WM_ACCESS_EVERYONE;

@@ -18,7 +18,7 @@ struct wm_machine {
 const struct wm_machine *wm_machine(void);
 bool wm_machine_is(const struct wm_machine *machine, const char *trait);
 
-enum wm_access {
+enum wm_counter_access {
     /* The driver does not publish its rule, as under WSL. */
     WM_ACCESS_UNKNOWN,
     WM_ACCESS_EVERYONE,
@@ -27,7 +27,7 @@ enum wm_access {
 };
 
 /* Whether this process may read the counters. */
-enum wm_access wm_machine_access(const struct wm_machine *machine);
+enum wm_counter_access wm_machine_access(const struct wm_machine *machine);
 /* Where the counters are denied, a Jetson denies the activity trace too. */
 bool wm_machine_allows_trace(const struct wm_machine *machine);
 /* Walks the PCI bus. *nouveau is set where that driver has one of them. */

@@ -43,7 +43,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         wm_catalog_of_counters("GH100", WM_MODE_KERNEL, stored, WM_COUNT_OF(stored));
     struct wm_problem error = {0};
     struct wm_tool_line line = {0};
-    struct wm_verdict verdict = {0};
+    struct wm_ruling verdict = {0};
     if (wm_tool_line_parse((char *[]){text, NULL}, &line, &error)) {
         wm_judge_line(catalog, &line, &verdict);
     } else {

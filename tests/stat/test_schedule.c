@@ -20,14 +20,14 @@ static struct costs simulate(size_t launches, uint32_t traits, bool vary_shapes)
         .batch_size = 320, .every = 1, .turn_groups = GROUPS, .chip_replays = true};
     struct wm_history histories[KERNELS] = {0};
     struct wm_schedule schedule;
-    struct wm_choice session = {0};
+    struct wm_decision session = {0};
     struct costs costs = {0};
     uint64_t now = 0;
     wm_schedule_start(&schedule, &orders, now);
     for (size_t i = 0; i < launches; i++) {
         size_t kernel = i % KERNELS;
         struct wm_shape shape = {.grid = {vary_shapes ? (uint32_t)i : 1}};
-        struct wm_choice choice =
+        struct wm_decision choice =
             wm_schedule_choose(&schedule, &histories[kernel], kernel ? 0 : traits, &shape, now);
         now += choice.method == WM_METHOD_REPLAY ? 40000000 : 100000;
         if (choice.method == WM_METHOD_NONE)

@@ -21,18 +21,18 @@ enum {
     MOST_FAULTS_IN_A_ROW = 8
 };
 
-static void report(const struct wm_context *context, const struct wm_fault *fault)
+static void report(const struct wm_counted_context *context, const struct wm_fault *fault)
 {
     wm_channel_send(WM_MESSAGE_FAULT, context->groups.context_id, fault, sizeof(*fault), NULL, 0);
 }
 
-static void end_session(struct wm_context *context)
+static void end_session(struct wm_counted_context *context)
 {
     wm_batcher_end_session(&context->groups.batcher);
     wm_lease_release(&context->lease);
 }
 
-static enum wm_skip fail(struct wm_context *context, const struct wm_fault *fault)
+static enum wm_skip fail(struct wm_counted_context *context, const struct wm_fault *fault)
 {
     report(context, fault);
     end_session(context);
@@ -44,7 +44,7 @@ static enum wm_skip fail(struct wm_context *context, const struct wm_fault *faul
     return WM_SKIP_FAULT;
 }
 
-void wm_context_open(struct wm_context *context, const struct wm_cupti *cupti, void *handle,
+void wm_context_open(struct wm_counted_context *context, const struct wm_cupti *cupti, void *handle,
                      uint32_t id)
 {
     memset(context, 0, sizeof(*context));
@@ -75,7 +75,7 @@ void wm_context_open(struct wm_context *context, const struct wm_cupti *cupti, v
     }
 }
 
-static struct wm_history *history_of(struct wm_context *context, uint32_t kernel)
+static struct wm_history *history_of(struct wm_counted_context *context, uint32_t kernel)
 {
     if (kernel >= context->history_count) {
         size_t count = 2 * (size_t)kernel + 16;
@@ -91,7 +91,7 @@ static struct wm_history *history_of(struct wm_context *context, uint32_t kernel
 }
 
 /* Goes on from what a look at the streams found. */
-static enum wm_skip proceed_if_idle(struct wm_context *context, enum wm_stream_state state,
+static enum wm_skip proceed_if_idle(struct wm_counted_context *context, enum wm_stream_state state,
                                     const struct wm_fault *fault)
 {
     if (state == WM_STREAM_BROKEN) {
@@ -104,7 +104,7 @@ static enum wm_skip proceed_if_idle(struct wm_context *context, enum wm_stream_s
     return context->streams.busy_traits ? WM_SKIP_BEHIND_UNCOUNTED : WM_SKIP_STREAM_STUCK;
 }
 
-static enum wm_skip wait_for_streams(struct wm_context *context, void *own, bool all,
+static enum wm_skip wait_for_streams(struct wm_counted_context *context, void *own, bool all,
                                      uint64_t patience)
 {
     struct wm_fault fault;
@@ -112,7 +112,7 @@ static enum wm_skip wait_for_streams(struct wm_context *context, void *own, bool
                            &fault);
 }
 
-static bool close_batch(struct wm_context *context)
+static bool close_batch(struct wm_counted_context *context)
 {
     struct wm_fault fault;
     if (!context->groups.batcher.open)
@@ -125,7 +125,8 @@ static bool close_batch(struct wm_context *context)
     return true;
 }
 
-static enum wm_skip open_batch(struct wm_context *context, void *stream, struct wm_choice choice)
+static enum wm_skip open_batch(struct wm_counted_context *context, void *stream,
+                               struct wm_decision choice)
 {
     enum wm_skip skip = wait_for_streams(context, stream, true, BATCH_PATIENCE);
     if (skip != WM_SKIP_NONE)
@@ -148,7 +149,7 @@ static enum wm_skip open_batch(struct wm_context *context, void *stream, struct 
     return fail(context, &fault);
 }
 
-static enum wm_skip prepare(struct wm_context *context, const struct wm_launch_call *call,
+static enum wm_skip prepare(struct wm_counted_context *context, const struct wm_launch_call *call,
                             struct wm_kernel_facts kernel)
 {
     uint64_t now = context->launch.time;
@@ -161,7 +162,7 @@ static enum wm_skip prepare(struct wm_context *context, const struct wm_launch_c
     if (!history)
         return fail(context, &(struct wm_fault){"realloc", ENOMEM});
     context->schedule.has_peers = wm_peers_exist();
-    struct wm_choice choice =
+    struct wm_decision choice =
         wm_schedule_choose(&context->schedule, history, kernel.traits, &call->shape, now);
     if (choice.method == WM_METHOD_NONE)
         return WM_SKIP_NOT_ITS_TURN;
@@ -178,7 +179,7 @@ static enum wm_skip prepare(struct wm_context *context, const struct wm_launch_c
                                                                            : fail(context, &fault);
 }
 
-void wm_context_before_launch(struct wm_context *context, const struct wm_launch_call *call,
+void wm_context_before_launch(struct wm_counted_context *context, const struct wm_launch_call *call,
                               struct wm_kernel_facts kernel, enum wm_skip skip)
 {
     context->launch = (struct wm_launch_message){.time = wm_now(),
@@ -191,7 +192,7 @@ void wm_context_before_launch(struct wm_context *context, const struct wm_launch
     context->launched_since_tick = true;
 }
 
-void wm_context_after_launch(struct wm_context *context, bool launched)
+void wm_context_after_launch(struct wm_counted_context *context, bool launched)
 {
     struct wm_launch_message *launch = &context->launch;
     struct wm_groups *groups = &context->groups;
@@ -209,7 +210,7 @@ void wm_context_after_launch(struct wm_context *context, bool launched)
     wm_channel_send(WM_MESSAGE_LAUNCH, groups->context_id, launch, sizeof(*launch), NULL, 0);
     if (!counted)
         return;
-    struct wm_choice choice = groups->choice;
+    struct wm_decision choice = groups->choice;
     if (launch->method != WM_METHOD_REPLAY || close_batch(context))
         wm_schedule_note(&context->schedule, &context->histories[launch->kernel], choice,
                          &launch->shape);
@@ -217,7 +218,7 @@ void wm_context_after_launch(struct wm_context *context, bool launched)
         context->schedule.replay_failed = true;
 }
 
-void wm_context_tick(struct wm_context *context)
+void wm_context_tick(struct wm_counted_context *context)
 {
     bool idle = !context->launched_since_tick;
     context->launched_since_tick = false;
@@ -240,7 +241,7 @@ void wm_context_tick(struct wm_context *context)
         end_session(context);
 }
 
-void wm_context_finish(struct wm_context *context)
+void wm_context_finish(struct wm_counted_context *context)
 {
     if (!context->groups.batcher.session)
         return;
@@ -257,7 +258,7 @@ void wm_context_finish(struct wm_context *context)
     }
 }
 
-void wm_context_close(struct wm_context *context)
+void wm_context_close(struct wm_counted_context *context)
 {
     wm_context_finish(context);
     wm_groups_clear(&context->groups);

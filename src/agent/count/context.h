@@ -8,7 +8,7 @@
 #include "agent/count/streams.h"
 #include "agent/shared/kernels.h"
 
-struct wm_context {
+struct wm_counted_context {
     struct wm_gpu gpu;
     struct wm_groups groups;
     struct wm_schedule schedule;
@@ -26,16 +26,16 @@ struct wm_context {
     struct wm_launch_message launch;
 };
 
-void wm_context_open(struct wm_context *context, const struct wm_cupti *cupti, void *handle,
+void wm_context_open(struct wm_counted_context *context, const struct wm_cupti *cupti, void *handle,
                      uint32_t id);
 /* skip is WM_SKIP_NONE, or a reason from outside the context not to measure the launch. */
-void wm_context_before_launch(struct wm_context *context, const struct wm_launch_call *call,
+void wm_context_before_launch(struct wm_counted_context *context, const struct wm_launch_call *call,
                               struct wm_kernel_facts kernel, enum wm_skip skip);
-void wm_context_after_launch(struct wm_context *context, bool launched);
+void wm_context_after_launch(struct wm_counted_context *context, bool launched);
 /* Call it a few times a second. It hands over what an idle program has launched. */
-void wm_context_tick(struct wm_context *context);
+void wm_context_tick(struct wm_counted_context *context);
 /* Hands over the last batch and frees the counters. */
-void wm_context_finish(struct wm_context *context);
-void wm_context_close(struct wm_context *context);
+void wm_context_finish(struct wm_counted_context *context);
+void wm_context_close(struct wm_counted_context *context);
 
 #endif

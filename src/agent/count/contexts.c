@@ -25,7 +25,7 @@ struct slot {
     pthread_mutex_t lock;
     _Atomic(void *) handle;
     bool opened;
-    struct wm_context context;
+    struct wm_counted_context context;
     struct slot *next;
 };
 
@@ -84,7 +84,7 @@ static bool hold(struct slot *slot)
 }
 
 /* For work outside the context's own calls. The caller has locked the slot, and this unlocks it. */
-static void visit_locked(struct slot *slot, void (*work)(struct wm_context *))
+static void visit_locked(struct slot *slot, void (*work)(struct wm_counted_context *))
 {
     held = slot;
     /* A wait or an allocation would break a capture, even another context's. */
@@ -317,7 +317,7 @@ void wm_contexts_context_ending(void *context)
     let_go(slot);
 }
 
-static void finish_for_good(struct wm_context *context)
+static void finish_for_good(struct wm_counted_context *context)
 {
     wm_context_finish(context);
     wm_lease_release(&context->lease);

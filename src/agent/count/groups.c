@@ -6,7 +6,7 @@
 #include "agent/shared/channel.h"
 #include "base/clock.h"
 
-bool wm_groups_accept(const struct wm_groups *groups, struct wm_choice choice)
+bool wm_groups_accept(const struct wm_groups *groups, struct wm_decision choice)
 {
     return wm_batcher_accepts(&groups->batcher, &groups->setups[choice.group], choice.method) &&
            groups->choice.resting == choice.resting;
@@ -35,7 +35,7 @@ static const struct wm_setup *setup_of(struct wm_groups *groups, uint32_t group,
                : NULL;
 }
 
-bool wm_groups_open(struct wm_groups *groups, struct wm_choice choice, size_t capacity,
+bool wm_groups_open(struct wm_groups *groups, struct wm_decision choice, size_t capacity,
                     struct wm_fault *fault)
 {
     const struct wm_orders *orders = groups->ordered->orders;

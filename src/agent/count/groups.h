@@ -16,16 +16,16 @@ struct wm_groups {
     const struct wm_chip_orders *ordered;
 
     struct wm_setup setups[WM_MAX_GROUPS + 2];
-    struct wm_choice choice;
+    struct wm_decision choice;
     uint64_t opened_at;
     uint32_t launch_hash;
     struct wm_carried carried;
 };
 
 /* Whether the open batch can take a launch of this choice. */
-bool wm_groups_accept(const struct wm_groups *groups, struct wm_choice choice);
+bool wm_groups_accept(const struct wm_groups *groups, struct wm_decision choice);
 /* Needs the last batch closed. */
-bool wm_groups_open(struct wm_groups *groups, struct wm_choice choice, size_t capacity,
+bool wm_groups_open(struct wm_groups *groups, struct wm_decision choice, size_t capacity,
                     struct wm_fault *fault);
 /* Gives the launch's place in the batch. */
 uint32_t wm_groups_add(struct wm_groups *groups, uint32_t kernel, const struct wm_shape *shape);

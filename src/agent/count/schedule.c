@@ -107,8 +107,8 @@ static bool is_resting(struct wm_schedule *schedule, bool lacks_values)
     return false;
 }
 
-static struct wm_choice take_turn(struct wm_schedule *schedule, uint32_t lacking, uint32_t traits,
-                                  uint64_t now)
+static struct wm_decision take_turn(struct wm_schedule *schedule, uint32_t lacking, uint32_t traits,
+                                    uint64_t now)
 {
     const struct wm_orders *orders = schedule->orders;
     bool lacks_values = lacking < orders->turn_groups;
@@ -128,16 +128,17 @@ static struct wm_choice take_turn(struct wm_schedule *schedule, uint32_t lacking
     /* CUPTI crashes at the end of a session that has mixed SASS counters, which have no duration,
      * with any other configuration. */
     if (resting && !orders->has_duration[schedule->group])
-        return (struct wm_choice){WM_METHOD_NONE, 0, false};
-    return (struct wm_choice){schedule->ranges_left ? WM_METHOD_RANGE : WM_METHOD_KERNEL,
-                              schedule->group, resting};
+        return (struct wm_decision){WM_METHOD_NONE, 0, false};
+    return (struct wm_decision){schedule->ranges_left ? WM_METHOD_RANGE : WM_METHOD_KERNEL,
+                                schedule->group, resting};
 }
 
-struct wm_choice wm_schedule_choose(struct wm_schedule *schedule, const struct wm_history *history,
-                                    uint32_t traits, const struct wm_shape *shape, uint64_t now)
+struct wm_decision wm_schedule_choose(struct wm_schedule *schedule,
+                                      const struct wm_history *history, uint32_t traits,
+                                      const struct wm_shape *shape, uint64_t now)
 {
     const struct wm_orders *orders = schedule->orders;
-    const struct wm_choice replay = {WM_METHOD_REPLAY, wm_replay_group(orders), false};
+    const struct wm_decision replay = {WM_METHOD_REPLAY, wm_replay_group(orders), false};
     bool can_replay = orders->chip_replays && !schedule->replay_failed &&
                       (orders->replay_every_launch || !schedule->has_peers);
     bool replayable = can_replay && !(traits & UNREPLAYABLE);
@@ -154,14 +155,14 @@ struct wm_choice wm_schedule_choose(struct wm_schedule *schedule, const struct w
     if (can_replay && schedule->replaying && schedule->linger_left &&
         lacking == orders->turn_groups) {
         schedule->linger_left--;
-        return (struct wm_choice){WM_METHOD_NONE, 0, false};
+        return (struct wm_decision){WM_METHOD_NONE, 0, false};
     }
     leave_replay(schedule, now);
     return take_turn(schedule, lacking, traits, now);
 }
 
 void wm_schedule_note(const struct wm_schedule *schedule, struct wm_history *history,
-                      struct wm_choice choice, const struct wm_shape *shape)
+                      struct wm_decision choice, const struct wm_shape *shape)
 {
     if (choice.method != WM_METHOD_REPLAY) {
         if (!choice.resting)
@@ -177,7 +178,7 @@ void wm_schedule_note(const struct wm_schedule *schedule, struct wm_history *his
         history->shapes[history->shape_count++] = wm_hash_bytes(1, shape, sizeof(*shape));
 }
 
-size_t wm_schedule_batch_size(const struct wm_schedule *schedule, struct wm_choice choice)
+size_t wm_schedule_batch_size(const struct wm_schedule *schedule, struct wm_decision choice)
 {
     const struct wm_orders *orders = schedule->orders;
     if (choice.method == WM_METHOD_REPLAY)

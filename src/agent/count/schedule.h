@@ -19,7 +19,7 @@ struct wm_history {
     uint32_t generation;
 };
 
-struct wm_choice {
+struct wm_decision {
     enum wm_method method;
     /* The session's group. */
     uint32_t group;
@@ -51,13 +51,14 @@ struct wm_schedule {
 };
 
 void wm_schedule_start(struct wm_schedule *schedule, const struct wm_orders *orders, uint64_t now);
-struct wm_choice wm_schedule_choose(struct wm_schedule *schedule, const struct wm_history *history,
-                                    uint32_t traits, const struct wm_shape *shape, uint64_t now);
+struct wm_decision wm_schedule_choose(struct wm_schedule *schedule,
+                                      const struct wm_history *history, uint32_t traits,
+                                      const struct wm_shape *shape, uint64_t now);
 /* Call it once the launch has been made as chosen. */
 void wm_schedule_note(const struct wm_schedule *schedule, struct wm_history *history,
-                      struct wm_choice choice, const struct wm_shape *shape);
+                      struct wm_decision choice, const struct wm_shape *shape);
 /* How many launches a session for this choice should hold. */
-size_t wm_schedule_batch_size(const struct wm_schedule *schedule, struct wm_choice choice);
+size_t wm_schedule_batch_size(const struct wm_schedule *schedule, struct wm_decision choice);
 
 uint32_t wm_hash_bytes(uint32_t hash, const void *bytes, size_t size);
 

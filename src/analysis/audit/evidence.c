@@ -7,7 +7,7 @@
 #include "base/units.h"
 
 struct wm_test {
-    struct wm_selection counters;
+    struct wm_counter_choice counters;
     const char *unit;
     bool per_second;
     bool below;
@@ -25,7 +25,7 @@ static size_t row_of_role(const struct wm_table *roles, const char *name, size_t
     abort();
 }
 
-static bool add_test(struct wm_evidence *evidence, const struct wm_table *roles, const char *text)
+static bool add_test(struct wm_witnesses *evidence, const struct wm_table *roles, const char *text)
 {
     bool absent = *text == '!';
     text += absent;
@@ -45,10 +45,10 @@ static bool add_test(struct wm_evidence *evidence, const struct wm_table *roles,
     return true;
 }
 
-bool wm_evidence_bind(struct wm_evidence *evidence, const struct wm_rules *rules,
+bool wm_evidence_bind(struct wm_witnesses *evidence, const struct wm_rules *rules,
                       const struct wm_rule *rule, const struct wm_request *request)
 {
-    *evidence = (struct wm_evidence){
+    *evidence = (struct wm_witnesses){
         .request = request, .duration = wm_request_find_counter(request, WM_DURATION_COUNTER)};
     struct wm_strings tests = {0};
     wm_strings_split(&tests, rule->when, " ");
@@ -59,14 +59,14 @@ bool wm_evidence_bind(struct wm_evidence *evidence, const struct wm_rules *rules
     return bound;
 }
 
-void wm_evidence_clear(struct wm_evidence *evidence)
+void wm_evidence_clear(struct wm_witnesses *evidence)
 {
     for (size_t i = 0; i < evidence->test_count; i++)
         free(evidence->tests[i].counters.indices);
     free(evidence->tests);
 }
 
-enum wm_showing wm_evidence_weigh(const struct wm_evidence *evidence, const double *values,
+enum wm_showing wm_evidence_weigh(const struct wm_witnesses *evidence, const double *values,
                                   size_t stride)
 {
     for (size_t i = 0; i < evidence->test_count; i++) {
@@ -98,7 +98,7 @@ static char *describe_test(const struct wm_request *request, const struct wm_tes
     return text;
 }
 
-char *wm_evidence_describe(const struct wm_evidence *evidence)
+char *wm_evidence_describe(const struct wm_witnesses *evidence)
 {
     struct wm_strings parts = {0};
     /* The optional tests only rule out a true zero. */

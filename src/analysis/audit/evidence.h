@@ -4,7 +4,7 @@
 
 #include "analysis/audit/rule.h"
 
-struct wm_evidence {
+struct wm_witnesses {
     const struct wm_request *request;
     struct wm_test *tests;
     size_t test_count;
@@ -20,13 +20,13 @@ enum wm_showing {
 };
 
 /* False where the request lacks a counter that it needs. The caller clears it either way. */
-bool wm_evidence_bind(struct wm_evidence *evidence, const struct wm_rules *rules,
+bool wm_evidence_bind(struct wm_witnesses *evidence, const struct wm_rules *rules,
                       const struct wm_rule *rule, const struct wm_request *request);
-void wm_evidence_clear(struct wm_evidence *evidence);
+void wm_evidence_clear(struct wm_witnesses *evidence);
 /* Counter c has the value values[c * stride], or NaN. */
-enum wm_showing wm_evidence_weigh(const struct wm_evidence *evidence, const double *values,
+enum wm_showing wm_evidence_weigh(const struct wm_witnesses *evidence, const double *values,
                                   size_t stride);
 /* What the tests ask for, such as "gpu_load was at least 50%". */
-char *wm_evidence_describe(const struct wm_evidence *evidence);
+char *wm_evidence_describe(const struct wm_witnesses *evidence);
 
 #endif

@@ -10,7 +10,7 @@
 #define LONG_RUN_INTERVALS 2
 
 struct sampled_load {
-    struct wm_evidence evidence;
+    struct wm_witnesses evidence;
     /* A sample showed either traffic or rest. */
     bool told;
     double seconds;
@@ -147,7 +147,7 @@ bool wm_may_show_load(const struct wm_recording *recording, int64_t id,
                       const struct wm_rules *rules, const struct wm_rule *rule)
 {
     const struct wm_timeline *timeline = &recording->timelines[id - 1];
-    struct wm_evidence evidence;
+    struct wm_witnesses evidence;
     bool sampled = wm_evidence_bind(&evidence, rules, rule, &timeline->request);
     wm_evidence_clear(&evidence);
     return sampled || timeline->gpu == WM_WHOLE_SOC || (rule->kernels && recording->kernel_count);

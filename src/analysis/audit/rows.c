@@ -35,7 +35,7 @@ static void word_doubt(struct wm_row_check *check, const char *subject, struct w
     free(evidence);
 }
 
-static bool doubt_zeros(const struct wm_selection *counters, const double *values,
+static bool doubt_zeros(const struct wm_counter_choice *counters, const double *values,
                         const struct wm_problem *doubt, const struct wm_problem **doubts)
 {
     bool any = false;
@@ -50,7 +50,7 @@ static bool doubt_zeros(const struct wm_selection *counters, const double *value
     return any;
 }
 
-static bool has_counts(const struct wm_selection *counters, const double *values)
+static bool has_counts(const struct wm_counter_choice *counters, const double *values)
 {
     for (size_t i = 0; i < counters->count; i++)
         if (fabs(values[counters->indices[i]]) > 0)

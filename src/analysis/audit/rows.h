@@ -7,9 +7,9 @@
 struct wm_row_check {
     const struct wm_rules *rules;
     struct wm_rule *rule;
-    struct wm_selection counters;
-    struct wm_selection with;
-    struct wm_evidence evidence;
+    struct wm_counter_choice counters;
+    struct wm_counter_choice with;
+    struct wm_witnesses evidence;
     /* Worded when it is first needed. */
     struct wm_problem doubt;
     struct wm_problem shared_doubt;

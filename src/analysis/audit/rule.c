@@ -93,9 +93,9 @@ void wm_rule_doubt(const struct wm_rules *rules, struct wm_rule *rule, const cha
     doubt->message = wm_format("%s: %s", observation, rule->cause);
 }
 
-struct wm_selection wm_select_counters(const struct wm_request *request, const char *patterns)
+struct wm_counter_choice wm_select_counters(const struct wm_request *request, const char *patterns)
 {
-    struct wm_selection selection = {0};
+    struct wm_counter_choice selection = {0};
     for (size_t i = 0; i < request->counter_count; i++)
         if (wm_cell_matches(patterns, request->counters[i].name))
             *WM_APPEND(selection.indices, selection.count) = i;

@@ -41,7 +41,7 @@ struct wm_rules {
 };
 
 /* Some of a request's counters. A zeroed struct is none. */
-struct wm_selection {
+struct wm_counter_choice {
     size_t *indices;
     size_t count;
 };
@@ -53,7 +53,7 @@ void wm_rule_doubt(const struct wm_rules *rules, struct wm_rule *rule, const cha
                    struct wm_problem *doubt);
 
 /* The counters that match one of the space-separated shell patterns. The caller frees indices. */
-struct wm_selection wm_select_counters(const struct wm_request *request, const char *patterns);
+struct wm_counter_choice wm_select_counters(const struct wm_request *request, const char *patterns);
 /* The name under which the report shows a counter. */
 const char *wm_counter_label(const struct wm_request *request, size_t counter);
 

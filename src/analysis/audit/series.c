@@ -12,7 +12,7 @@ enum seen {
 };
 
 struct tally {
-    struct wm_selection counters;
+    struct wm_counter_choice counters;
     /* One for each of them. */
     enum seen *seen;
 };
@@ -24,7 +24,7 @@ struct scan {
     bool refuted;
 };
 
-static struct tally tally_of(struct wm_selection counters)
+static struct tally tally_of(struct wm_counter_choice counters)
 {
     return (struct tally){counters, wm_alloc(counters.count, sizeof(enum seen))};
 }
@@ -105,7 +105,7 @@ bool wm_audit_series(const struct wm_recording *recording, int64_t timeline,
                      struct wm_problem *error)
 {
     const struct wm_request *request = &recording->timelines[timeline - 1].request;
-    struct wm_selection subjects = wm_select_counters(request, rule->counters);
+    struct wm_counter_choice subjects = wm_select_counters(request, rule->counters);
     if (!subjects.count || !wm_may_show_load(recording, timeline, rules, rule)) {
         free(subjects.indices);
         return true;

@@ -34,6 +34,8 @@ struct wm_report_parts {
     const struct wm_problem *others;
     /* Among the report's findings, or NULL. */
     const struct wm_problem *unfinished;
+    /* See wm_recording_why_passed_over. */
+    struct wm_problem passed_over;
     struct wm_cause *causes;
 };
 

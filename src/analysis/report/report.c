@@ -6,6 +6,7 @@
 
 #include "analysis/report/roofs.h"
 #include "base/units.h"
+#include "store/passed_over.h"
 
 enum wm_by wm_by_named(const char *name)
 {
@@ -98,8 +99,7 @@ static void add_finding(struct wm_report *report, const struct wm_problem *probl
     if (!problem->reason)
         return;
     for (size_t i = 0; i < report->finding_count; i++)
-        if (report->findings[i].reason &&
-            strcmp(report->findings[i].message, problem->message) == 0)
+        if (wm_problem_repeats(&report->findings[i], problem))
             return;
     wm_problem_copy(WM_APPEND(report->findings, report->finding_count), problem);
 }
@@ -188,6 +188,7 @@ bool wm_report_open(struct wm_report *report, const struct wm_recording *recordi
                                  .request = &parts->choice.launches,
                                  .parts = parts};
     bind_columns(report);
+    wm_recording_why_passed_over(recording, &parts->passed_over);
     parts->gauges = wm_gauges_open(recording, report->request);
     parts->marks = wm_marks_open(report->request, wm_recording_info(recording, "neighbours"));
     wm_launches_open(&parts->launches, recording, report->request, options->only_ranges,
@@ -220,6 +221,7 @@ void wm_report_close(struct wm_report *report)
         wm_problem_clear(&cause->problem);
         free(cause);
     }
+    wm_problem_clear(&parts->passed_over);
     wm_ranks_clear(&report->ranks);
     wm_gauges_close(parts->gauges);
     wm_marks_close(parts->marks);

@@ -57,12 +57,6 @@ static const struct wm_problem *cause_of(struct wm_report *report, enum wm_reaso
     return &cause->problem;
 }
 
-static bool info_is(const struct wm_report *report, const char *key, const char *value)
-{
-    const char *found = wm_recording_info(report->recording, key);
-    return found && strcmp(found, value) == 0;
-}
-
 static const struct wm_problem *why_uncounted(struct wm_report *report, const struct source *source)
 {
     static const char rerun[] = "warpmeter stat --passes rerun ...";
@@ -72,12 +66,8 @@ static const struct wm_problem *why_uncounted(struct wm_report *report, const st
         return cause_of(report, WM_NOT_COLLECTED, source->kernel->not_replayed, rerun,
                         "runs the program once for each pass");
     bool is_part = source->launch || !source->kernel->symbol;
-    if (is_part && wm_recording_info(report->recording, "every") && !info_is(report, "every", "1"))
-        return cause_of(report, WM_NOT_COLLECTED, "--every left this launch out",
-                        "warpmeter stat --every 1 ...", "counts every launch");
-    if (is_part && !info_is(report, "passes", "1") && info_is(report, "pass_mode", "auto"))
-        return cause_of(report, WM_NOT_COLLECTED, "the metrics need several passes, and took turns",
-                        "warpmeter stat --passes replay ...", "gives every launch every metric");
+    if (is_part && report->parts->passed_over.reason)
+        return &report->parts->passed_over;
     if (report->parts->unfinished)
         return report->parts->unfinished;
     if (wm_recording_info(report->recording, "files"))

@@ -136,7 +136,7 @@ static enum verdict judge(struct wm_builder *builder, const char *name, enum wm_
         catalog = NULL;
     if (catalog) {
         catalog = wm_catalog_relative(catalog, catalog->chip.name, mode);
-        enum wm_proof proof = wm_catalog_require(catalog, WM_PROOF_SURVEY);
+        enum wm_rigour proof = wm_catalog_require(catalog, WM_PROOF_SURVEY);
         bool is_counter = wm_takes_counter(catalog, name);
         wm_catalog_require(catalog, proof);
         if (is_counter && (mode == WM_MODE_KERNEL || !wm_builder_chip(builder)))

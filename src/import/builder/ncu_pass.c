@@ -44,7 +44,7 @@ static void add_percentage(struct wm_ncu_pass *pass, size_t index)
     struct wm_points scaled = {wm_alloc(from.count, sizeof(*from.items)), from.count};
     for (size_t i = 0; i < from.count; i++)
         scaled.items[i] =
-            (struct wm_point){from.items[i].key, from.items[i].value * facts.to_percentage};
+            (struct wm_pass_point){from.items[i].key, from.items[i].value * facts.to_percentage};
     *WM_APPEND(request->counters, request->counter_count) =
         wm_foreign_counter(&(struct wm_foreign_metric){.name = facts.percentage, .unit = "%"});
     keep_series(pass, scaled);
@@ -124,7 +124,7 @@ static void store(struct wm_ncu_pass *pass, struct wm_builder *builder)
     int64_t id = wm_writer_add_timeline(writer, &pass->timeline);
     add_samples(writer, id, pass, clock);
     for (size_t i = 0; i < pass->switches.count; i++) {
-        struct wm_point point = pass->switches.items[i];
+        struct wm_pass_point point = pass->switches.items[i];
         if (point.key > 0 && !isnan(point.value))
             wm_writer_add_switch(writer, id, &(struct wm_switch){point.key, 0, point.value != 0});
     }

@@ -10,14 +10,14 @@ enum {
     WM_NCU_MOST_PASSES = 256
 };
 
-struct wm_point {
+struct wm_pass_point {
     /* A time, or a pass group. -1 where it is not known. */
     int64_t key;
     double value;
 };
 
 struct wm_points {
-    struct wm_point *items;
+    struct wm_pass_point *items;
     size_t count;
 };
 

@@ -16,7 +16,7 @@ static const Ncu__Instance *instance_of(struct wm_ncu_report *report, const Ncu_
 
 /* Nearly every sample is a nine-byte time and a double. Unpacking those as three messages each
  * would take a third of the whole import. */
-static bool read_usual_sample(ProtobufCBinaryData packed, struct wm_point *point)
+static bool read_usual_sample(ProtobufCBinaryData packed, struct wm_pass_point *point)
 {
     enum {
         TIME_AT = 3,
@@ -33,17 +33,17 @@ static bool read_usual_sample(ProtobufCBinaryData packed, struct wm_point *point
     return point->key <= WM_NCU_LATEST_NS;
 }
 
-static struct wm_point point_of(struct wm_ncu_report *report, const Ncu__Metric *entry,
-                                size_t index)
+static struct wm_pass_point point_of(struct wm_ncu_report *report, const Ncu__Metric *entry,
+                                     size_t index)
 {
-    struct wm_point usual;
+    struct wm_pass_point usual;
     if (read_usual_sample(entry->instances[index], &usual))
         return usual;
     const Ncu__Instance *instance = instance_of(report, entry, index);
     if (!instance || !instance->key || instance->key->kind_case != NCU__VALUE__KIND_LARGE ||
         instance->key->large > WM_NCU_LATEST_NS)
-        return (struct wm_point){-1, NAN};
-    return (struct wm_point){(int64_t)instance->key->large, wm_ncu_number(instance->value)};
+        return (struct wm_pass_point){-1, NAN};
+    return (struct wm_pass_point){(int64_t)instance->key->large, wm_ncu_number(instance->value)};
 }
 
 /* Of a metric that has a value for each group. 0 where it has none. */

@@ -13,7 +13,7 @@ enum {
     KEY_BYTES = 1024,
 };
 
-struct wm_column {
+struct wm_text_column {
     /* It owns the texts, and has the base unit. */
     struct wm_label label;
     /* The first column with this name and unit, which may be this one. */
@@ -29,7 +29,7 @@ struct wm_column {
     /* In some launch it was not equal to the first. */
     bool differs;
     /* In a first column, once the survey is over. It may be NULL. */
-    struct wm_column *describer;
+    struct wm_text_column *describer;
     /* Plus 1. */
     size_t metric;
 };
@@ -87,18 +87,18 @@ static size_t add_column(struct wm_columns *columns, const struct wm_label *labe
     if (!*first)
         *first = (int64_t)columns->count + 1;
     *WM_APPEND(columns->items, columns->count) =
-        (struct wm_column){.label = {.source = label->source,
-                                     .section = wm_strdup(label->section),
-                                     .table = wm_strdup(label->table),
-                                     .name = wm_strdup(label->name),
-                                     .unit = wm_strdup(unit)},
-                           .first = (size_t)*first - 1};
+        (struct wm_text_column){.label = {.source = label->source,
+                                          .section = wm_strdup(label->section),
+                                          .table = wm_strdup(label->table),
+                                          .name = wm_strdup(label->name),
+                                          .unit = wm_strdup(unit)},
+                                .first = (size_t)*first - 1};
     return columns->count;
 }
 
 /* The first in the label's place that this launch has not filled, or NULL. */
-static struct wm_column *free_column(struct wm_columns *columns, const struct wm_label *label,
-                                     const char *unit, bool may_add)
+static struct wm_text_column *free_column(struct wm_columns *columns, const struct wm_label *label,
+                                          const char *unit, bool may_add)
 {
     may_add &= columns->count < MOST_COLUMNS;
     int64_t *start = entry_of(&columns->by_place,
@@ -125,7 +125,7 @@ static struct wm_column *free_column(struct wm_columns *columns, const struct wm
 void wm_columns_put(struct wm_columns *columns, struct wm_builder *builder,
                     const struct wm_label *label, const struct wm_text_unit *unit, double value)
 {
-    struct wm_column *column = free_column(columns, label, unit->base, !builder);
+    struct wm_text_column *column = free_column(columns, label, unit->base, !builder);
     columns->overflowed |= !column;
     if (!column)
         return;
@@ -137,7 +137,7 @@ void wm_columns_put(struct wm_columns *columns, struct wm_builder *builder,
         if (column->metric)
             wm_builder_set(builder, column->metric - 1, value);
     } else if (!isnan(value)) {
-        const struct wm_column *first = &columns->items[column->first];
+        const struct wm_text_column *first = &columns->items[column->first];
         column->has_value = true;
         column->differs |= first->last_launch == columns->launch && !isnan(first->last_value) &&
                            first->last_value != value;
@@ -157,7 +157,7 @@ static char *distinct_name(const struct wm_label *label, struct wm_index **taken
     return numbered;
 }
 
-static void declare(struct wm_column *column, bool takes_counter, struct wm_index **taken,
+static void declare(struct wm_text_column *column, bool takes_counter, struct wm_index **taken,
                     struct wm_builder *builder)
 {
     const struct wm_label *label = &column->label;
@@ -177,7 +177,7 @@ static void declare(struct wm_column *column, bool takes_counter, struct wm_inde
 static void choose_describers(struct wm_columns *columns)
 {
     for (size_t i = 0; i < columns->count; i++) {
-        struct wm_column *column = &columns->items[i], *first = &columns->items[column->first];
+        struct wm_text_column *column = &columns->items[i], *first = &columns->items[column->first];
         if (!first->describer && wm_label_has_counter(&column->label))
             first->describer = column;
     }
@@ -193,8 +193,8 @@ void wm_columns_declare(struct wm_columns *columns, struct wm_builder *builder)
         *wm_index_at(&has_value, columns->items[i].label.name) |= columns->items[i].has_value;
 
     for (size_t i = 0; i < columns->count; i++) {
-        struct wm_column *column = &columns->items[i], *first = &columns->items[column->first];
-        struct wm_column *describer = first->describer;
+        struct wm_text_column *column = &columns->items[i], *first = &columns->items[column->first];
+        struct wm_text_column *describer = first->describer;
         if (!column->has_value && !*column->label.unit &&
             *wm_index_at(&has_value, column->label.name))
             continue;

@@ -6,7 +6,7 @@
 #include "base/index.h"
 #include "import/builder/builder.h"
 
-enum wm_source {
+enum wm_column_source {
     WM_FROM_NCU,
     WM_FROM_NVPROF_METRICS,
     WM_FROM_NVPROF_EVENTS,
@@ -14,7 +14,7 @@ enum wm_source {
 };
 
 struct wm_label {
-    enum wm_source source;
+    enum wm_column_source source;
     /* None is NULL. A table is a part of a section's body. */
     const char *section;
     const char *table;
@@ -33,7 +33,7 @@ struct wm_text_unit {
 
 /* A zeroed struct is empty. */
 struct wm_columns {
-    struct wm_column *items;
+    struct wm_text_column *items;
     size_t count;
     /* Some values were left out. */
     bool overflowed;

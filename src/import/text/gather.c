@@ -10,7 +10,7 @@ struct wm_held {
     struct wm_result result;
     uint64_t order;
     size_t place;
-    struct wm_reading *readings;
+    struct wm_parsed_value *readings;
     size_t reading_count;
 };
 
@@ -27,7 +27,7 @@ static const char *keep(struct wm_gather *gather, const char *text)
 }
 
 void wm_gather_add(struct wm_gather *gather, const char *key, uint64_t order,
-                   const struct wm_result *result, const struct wm_reading *reading)
+                   const struct wm_result *result, const struct wm_parsed_value *reading)
 {
     int64_t *number = wm_index_at(&gather->by_key, key);
     if (!*number) {
@@ -44,7 +44,7 @@ void wm_gather_add(struct wm_gather *gather, const char *key, uint64_t order,
         held->result.device = keep(gather, result->device);
     if (reading->launches > held->result.launches)
         held->result.launches = reading->launches;
-    struct wm_reading *kept = WM_APPEND(held->readings, held->reading_count);
+    struct wm_parsed_value *kept = WM_APPEND(held->readings, held->reading_count);
     *kept = *reading;
     kept->label.section = keep(gather, reading->label.section);
     kept->label.table = keep(gather, reading->label.table);

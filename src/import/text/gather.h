@@ -16,7 +16,7 @@ struct wm_gather {
 
 /* Adds to the launch with this key. Launches come out by `order`, and then as they were met. */
 void wm_gather_add(struct wm_gather *gather, const char *key, uint64_t order,
-                   const struct wm_result *result, const struct wm_reading *reading);
+                   const struct wm_result *result, const struct wm_parsed_value *reading);
 /* Passes on what is held, and clears it. */
 void wm_gather_flush(struct wm_gather *gather, struct wm_results *results);
 void wm_gather_clear(struct wm_gather *gather);

@@ -27,7 +27,7 @@ struct kind {
     const char *result;
 };
 
-struct wm_message {
+struct wm_tool_message {
     /* Its pieces are not its own. */
     struct kind kind;
     /* The line, or the name that it gives. */
@@ -131,7 +131,7 @@ static void keep(struct wm_messages *messages, const struct kind *kind, const ch
     if (*of_its_kind >= most_of_its_kind || (*wm_index_at(&messages->seen, text))++)
         return;
     ++*of_its_kind;
-    *WM_APPEND(messages->items, messages->count) = (struct wm_message){*kind, wm_strdup(text)};
+    *WM_APPEND(messages->items, messages->count) = (struct wm_tool_message){*kind, wm_strdup(text)};
 }
 
 /* ncu looks for a name as "regex:^NAME\.(sum|min|...)$", and sets several apart with commas. */
@@ -238,7 +238,7 @@ static void offer(struct wm_builder *builder, const struct kind *kind, struct wm
     }
 }
 
-static void store_finding(struct wm_builder *builder, const struct wm_message *message)
+static void store_finding(struct wm_builder *builder, const struct wm_tool_message *message)
 {
     const struct kind *kind = &message->kind;
     struct wm_problem finding = {0};
@@ -250,7 +250,7 @@ static void store_finding(struct wm_builder *builder, const struct wm_message *m
 }
 
 /* nvprof lists no metrics for a GPU that is newer than itself. */
-static void store_empty_list(struct wm_builder *builder, const struct wm_message *hint)
+static void store_empty_list(struct wm_builder *builder, const struct wm_tool_message *hint)
 {
     struct wm_problem finding = {0};
     wm_fail(&finding, WM_TOOLKIT_TOO_OLD,
@@ -262,7 +262,7 @@ static void store_empty_list(struct wm_builder *builder, const struct wm_message
     wm_problem_clear(&finding);
 }
 
-static void store_wanted(struct wm_builder *builder, const struct wm_message *message)
+static void store_wanted(struct wm_builder *builder, const struct wm_tool_message *message)
 {
     struct wm_problem finding = {0};
     wm_builder_explain(builder, message->text, WM_MODE_KERNEL, "it was not collected", &finding);
@@ -276,10 +276,10 @@ static void store_wanted(struct wm_builder *builder, const struct wm_message *me
 void wm_messages_store(const struct wm_messages *messages, struct wm_builder *builder,
                        bool has_data)
 {
-    const struct wm_message *hint = NULL;
+    const struct wm_tool_message *hint = NULL;
     bool spoiled = false, explained = has_data;
     for (size_t i = 0; i < messages->count; i++) {
-        const struct wm_message *each = &messages->items[i];
+        const struct wm_tool_message *each = &messages->items[i];
         if (has_role(&each->kind, "device"))
             wm_builder_set_device(builder, each->text, NULL);
         if (has_role(&each->kind, "spoils")) {
@@ -288,7 +288,7 @@ void wm_messages_store(const struct wm_messages *messages, struct wm_builder *bu
         }
     }
     for (size_t i = 0; i < messages->count; i++) {
-        const struct wm_message *message = &messages->items[i];
+        const struct wm_tool_message *message = &messages->items[i];
         if (has_role(&message->kind, "hint")) {
             hint = !hint || message->kind.row < hint->kind.row ? message : hint;
             continue;

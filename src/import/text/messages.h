@@ -8,7 +8,7 @@
 
 /* A zeroed struct is empty. */
 struct wm_messages {
-    struct wm_message *items;
+    struct wm_tool_message *items;
     size_t count;
     /* Those past the limit. */
     uint64_t left_out;

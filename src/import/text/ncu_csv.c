@@ -165,7 +165,7 @@ static bool starts_launch(struct parser *parser, uint64_t id)
 }
 
 static void add_reading(struct parser *parser, const struct wm_result *result,
-                        const struct wm_reading *reading)
+                        const struct wm_parsed_value *reading)
 {
     if (!parser->scan->gathers && parser->at[ID] >= 0) {
         wm_results_add(&parser->scan->results, reading);
@@ -188,15 +188,15 @@ static void add_row(struct parser *parser, const struct wm_line *line, uint64_t 
     if (starts && !gathers)
         wm_results_begin(&parser->scan->results, &result);
 
-    struct wm_reading reading = {.label = {.section = field(parser, SECTION),
-                                           .table = field(parser, TABLE),
-                                           .name = field(parser, NAME),
-                                           .unit = field(parser, UNIT)},
-                                 .text = field(parser, VALUE),
-                                 .least = field(parser, LEAST),
-                                 .most = field(parser, MOST),
-                                 .launches = launches,
-                                 .line = line->number};
+    struct wm_parsed_value reading = {.label = {.section = field(parser, SECTION),
+                                                .table = field(parser, TABLE),
+                                                .name = field(parser, NAME),
+                                                .unit = field(parser, UNIT)},
+                                      .text = field(parser, VALUE),
+                                      .least = field(parser, LEAST),
+                                      .most = field(parser, MOST),
+                                      .launches = launches,
+                                      .line = line->number};
     if (!parser->is_raw) {
         reading.text = *reading.text ? reading.text : "n/a";
         add_reading(parser, &result, &reading);

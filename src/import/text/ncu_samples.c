@@ -77,7 +77,7 @@ void wm_ncu_samples_add(struct wm_ncu_samples *samples, const struct wm_label *l
             wm_strings_add(&list->groups, value);
         else
             *WM_APPEND(list->points.items, list->points.count) =
-                (struct wm_point){key_of(each), number_in(value, notation) * list->scale};
+                (struct wm_pass_point){key_of(each), number_in(value, notation) * list->scale};
     }
     free(instances);
 }

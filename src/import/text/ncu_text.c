@@ -146,14 +146,14 @@ static void pass_row_on(struct parser *parser)
         return;
     begin_unnamed_launch(parser, row);
     wm_results_add(&parser->scan->results,
-                   &(struct wm_reading){.label = {.section = parser->section,
-                                                  .table = parser->table,
-                                                  .name = row->name,
-                                                  .unit = row->unit},
-                                        .text = row->value,
-                                        .least = row->least,
-                                        .most = row->most,
-                                        .line = row->line});
+                   &(struct wm_parsed_value){.label = {.section = parser->section,
+                                                       .table = parser->table,
+                                                       .name = row->name,
+                                                       .unit = row->unit},
+                                             .text = row->value,
+                                             .least = row->least,
+                                             .most = row->most,
+                                             .line = row->line});
     clear_row(&parser->row);
 }
 

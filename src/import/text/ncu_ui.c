@@ -109,14 +109,15 @@ static struct wm_result result_of(const char *const told[FACT_COUNT])
 }
 
 /* It changes the heading and the cell, which may end in a count of instances, as in "12 {132}". */
-static struct wm_reading reading_of(char *heading, char *cell, const struct wm_line *line)
+static struct wm_parsed_value reading_of(char *heading, char *cell, const struct wm_line *line)
 {
     const char *unit = cut_unit(heading);
     cell[strcspn(cell, "{")] = 0;
-    return (struct wm_reading){.label = {.section = "", .table = "", .name = heading, .unit = unit},
-                               .text = cell,
-                               .launches = 1,
-                               .line = line->number};
+    return (struct wm_parsed_value){
+        .label = {.section = "", .table = "", .name = heading, .unit = unit},
+        .text = cell,
+        .launches = 1,
+        .line = line->number};
 }
 
 /* Drops a last cell that may have lost its end. */
@@ -153,7 +154,7 @@ static bool take_launch(struct parser *parser, const struct wm_line *line)
         if (!names_metric(parser->header.items[i]))
             continue;
         char *heading = wm_strdup(parser->header.items[i]);
-        struct wm_reading reading = reading_of(heading, row->items[i], line);
+        struct wm_parsed_value reading = reading_of(heading, row->items[i], line);
         wm_results_add(&parser->scan->results, &reading);
         free(heading);
     }
@@ -171,7 +172,7 @@ static void take_metric(struct parser *parser, const struct wm_line *line)
             told[j] = wm_cell(&parser->fact_rows[j], (ptrdiff_t)i);
         struct wm_result result = result_of(told);
         char *heading = wm_strdup(row->items[0]), *key = wm_format("%zu", i);
-        struct wm_reading reading = reading_of(heading, row->items[i], line);
+        struct wm_parsed_value reading = reading_of(heading, row->items[i], line);
         if (*result.name)
             wm_gather_add(&parser->gather, key, i, &result, &reading);
         free(heading);

@@ -102,16 +102,16 @@ static void add_time(struct parser *parser, ptrdiff_t column, enum wm_role role,
     char *unit = bracket ? wm_strndup(bracket + 1, strcspn(bracket + 1, ")")) : wm_strdup("ns");
     wm_results_add(
         &parser->scan->results,
-        &(struct wm_reading){.label = {.source = WM_FROM_NVPROF_TRACE,
-                                       .section = "",
-                                       .table = "",
-                                       .name = role == WM_ROLE_START ? "Start" : "Duration",
-                                       .unit = unit,
-                                       .is_time = true},
-                             .text = wm_cell(&parser->row, column),
-                             .role = role,
-                             .launches = launches,
-                             .line = line->number});
+        &(struct wm_parsed_value){.label = {.source = WM_FROM_NVPROF_TRACE,
+                                            .section = "",
+                                            .table = "",
+                                            .name = role == WM_ROLE_START ? "Start" : "Duration",
+                                            .unit = unit,
+                                            .is_time = true},
+                                  .text = wm_cell(&parser->row, column),
+                                  .role = role,
+                                  .launches = launches,
+                                  .line = line->number});
     free(unit);
 }
 

@@ -15,17 +15,17 @@ static bool is_blank(const char *text)
     return !*text || strcmp(text, "-") == 0;
 }
 
-static struct wm_reading reading_at(const struct wm_nvprof *nvprof, ptrdiff_t index,
-                                    enum wm_source source, const struct wm_line *line)
+static struct wm_parsed_value reading_at(const struct wm_nvprof *nvprof, ptrdiff_t index,
+                                         enum wm_column_source source, const struct wm_line *line)
 {
-    return (struct wm_reading){.label = {.source = source,
-                                         .section = "",
-                                         .table = "",
-                                         .name = wm_cell(&nvprof->header, index),
-                                         .unit = wm_cell(&nvprof->units, index)},
-                               .text = wm_cell(&nvprof->row, index),
-                               .launches = 1,
-                               .line = line->number};
+    return (struct wm_parsed_value){.label = {.source = source,
+                                              .section = "",
+                                              .table = "",
+                                              .name = wm_cell(&nvprof->header, index),
+                                              .unit = wm_cell(&nvprof->units, index)},
+                                    .text = wm_cell(&nvprof->row, index),
+                                    .launches = 1,
+                                    .line = line->number};
 }
 
 static bool is_copy(const char *name)
@@ -61,7 +61,7 @@ int64_t wm_nvprof_kernel_number(struct wm_nvprof *nvprof, const char *name)
 /* The tables of one run fill in the same launches. A row that comes again is of other launches:
  * those of another run, or of another kernel with the same name. */
 static void add_summary(struct wm_nvprof *nvprof, const char *name,
-                        const struct wm_reading *reading)
+                        const struct wm_parsed_value *reading)
 {
     struct wm_result result = result_of(nvprof, name);
     int64_t kernel =
@@ -87,7 +87,7 @@ static bool add_times(struct wm_nvprof *nvprof, const struct wm_line *line)
     const char *type = field(nvprof, "Type"), *name = field(nvprof, "Name");
     if (*type)
         nvprof->in_other_type = !wm_starts_with(type, "GPU activities");
-    struct wm_reading time =
+    struct wm_parsed_value time =
         reading_at(nvprof, wm_cells_find(&nvprof->header, "Time"), WM_FROM_NVPROF_TRACE, line);
     if (!wm_read_invocations(field(nvprof, "Calls"), &time.launches) || !*name ||
         !is_number(time.text))
@@ -111,7 +111,7 @@ static bool add_counts(struct wm_nvprof *nvprof, const struct wm_line *line)
     bool is_event = nvprof->table == WM_NVPROF_EVENTS;
     /* An event's average is rounded to a whole number, and its total is not. */
     ptrdiff_t total = wm_cells_find(&nvprof->header, "Total");
-    struct wm_reading count =
+    struct wm_parsed_value count =
         reading_at(nvprof, total >= 0 ? total : wm_cells_find(&nvprof->header, "Avg"),
                    is_event ? WM_FROM_NVPROF_EVENTS : WM_FROM_NVPROF_METRICS, line);
     count.label.section = is_event ? "event" : "metric";
@@ -157,8 +157,8 @@ static void add_traced_values(struct wm_nvprof *nvprof, const struct wm_line *li
         "SSMem*", "DSMem*",    "Static SMem", "Dynamic SMem",
         "Size",   "Throughput"};
     for (size_t i = 0; i < WM_COUNT_OF(headings); i++) {
-        struct wm_reading reading = reading_at(nvprof, wm_cells_find(&nvprof->header, headings[i]),
-                                               WM_FROM_NVPROF_TRACE, line);
+        struct wm_parsed_value reading = reading_at(
+            nvprof, wm_cells_find(&nvprof->header, headings[i]), WM_FROM_NVPROF_TRACE, line);
         if (is_blank(reading.text))
             continue;
         /* The star refers to a footnote. */
@@ -179,7 +179,7 @@ static void add_counted_values(struct wm_nvprof *nvprof, const struct wm_line *l
     for (size_t i = 0; i < WM_COUNT_OF(descriptions); i++)
         described[i] = wm_cells_find(&nvprof->header, descriptions[i]);
     for (ptrdiff_t i = 0; i < (ptrdiff_t)nvprof->row.count; i++) {
-        struct wm_reading reading = reading_at(nvprof, i, WM_FROM_NVPROF_METRICS, line);
+        struct wm_parsed_value reading = reading_at(nvprof, i, WM_FROM_NVPROF_METRICS, line);
         const char *name = reading.label.name;
         bool is_metric = *name && strnlen(name, WM_LONGEST_TITLE) < WM_LONGEST_TITLE;
         for (size_t j = 0; j < WM_COUNT_OF(descriptions); j++)

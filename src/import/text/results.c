@@ -111,7 +111,7 @@ static bool read_value(const char *text, struct wm_number *number, const char **
     return true;
 }
 
-static double value_of(struct wm_results *results, const struct wm_reading *reading,
+static double value_of(struct wm_results *results, const struct wm_parsed_value *reading,
                        const struct wm_number *number, const char *unit)
 {
     /* A spreadsheet leaves nvprof's "44.413MB/s" as it is, whatever it does to plain numbers. */
@@ -132,7 +132,7 @@ static double value_of(struct wm_results *results, const struct wm_reading *read
 }
 
 /* In a summary, ncu adds up a metric that its section lists twice, and divides by the launches. */
-static double within_bounds(const struct wm_results *results, const struct wm_reading *reading,
+static double within_bounds(const struct wm_results *results, const struct wm_parsed_value *reading,
                             double average)
 {
     struct wm_number least, most;
@@ -148,7 +148,7 @@ static double within_bounds(const struct wm_results *results, const struct wm_re
 
 /* ncu gives a whole column of the raw page one unit, which suits its largest value. */
 static void note_rounding(struct wm_results *results, const struct wm_label *label,
-                          const struct wm_text_unit *unit, const struct wm_reading *reading,
+                          const struct wm_text_unit *unit, const struct wm_parsed_value *reading,
                           double value, int decimals)
 {
     /* Less is a few sectors, or too short for any kernel. */
@@ -174,7 +174,7 @@ static int64_t nanoseconds(double seconds)
     return fabs(seconds) < 1e9 ? llround(seconds * 1e9) : 0;
 }
 
-void wm_results_add(struct wm_results *results, const struct wm_reading *reading)
+void wm_results_add(struct wm_results *results, const struct wm_parsed_value *reading)
 {
     struct wm_label label = reading->label;
     struct wm_number number = {0};

@@ -31,7 +31,7 @@ enum wm_role {
     WM_ROLE_TOTAL,
 };
 
-struct wm_reading {
+struct wm_parsed_value {
     struct wm_label label;
     /* A number, which may end in a unit of its own, or a word for none. Other text is left out. */
     const char *text;
@@ -78,7 +78,7 @@ struct wm_results {
 
 /* Ends the launch before it. */
 void wm_results_begin(struct wm_results *results, const struct wm_result *result);
-void wm_results_add(struct wm_results *results, const struct wm_reading *reading);
+void wm_results_add(struct wm_results *results, const struct wm_parsed_value *reading);
 void wm_results_end(struct wm_results *results);
 /* A row was left out, since it is not whole. */
 void wm_results_damaged(struct wm_results *results, uint64_t line);

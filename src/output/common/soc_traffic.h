@@ -1,4 +1,4 @@
-/* The GPU's part of an SoC's memory traffic, beside the SoC's total and the board's peak. */
+/* The part of the text and the JSON that tells of an SoC's memory traffic. */
 #ifndef WM_OUTPUT_COMMON_SOC_TRAFFIC_H
 #define WM_OUTPUT_COMMON_SOC_TRAFFIC_H
 

@@ -4,66 +4,24 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "analysis/report/verdicts.h"
 #include "base/kernel_name.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "output/common/forms.h"
 
 enum {
-    MOST_LISTED = 10,
     NARROWEST_NAME = 16,
     WIDEST_NAME = 60,
     SHARE_WIDTH = 6,
     GAP = 2
 };
 
-struct entry {
-    const char *kernel;
-    double share;
-    struct wm_verdict verdict;
-};
-
-struct summary {
-    struct entry listed[MOST_LISTED];
-    size_t listed_count;
-    /* One for each verdict, with the share of all its kernels. */
-    struct entry *kinds;
-    size_t kind_count;
-    size_t kernels;
-    struct wm_strings commands;
-};
-
-static bool has_figures(const struct wm_verdict *verdict)
-{
-    return verdict->figures_length > 0;
-}
-
-static void add_row(void *argument, const struct wm_row *row)
-{
-    struct summary *summary = argument;
-    const struct wm_verdict *verdict = row->verdict;
-    summary->kernels++;
-    if (verdict->command)
-        wm_strings_intern(&summary->commands, verdict->command);
-    if (summary->listed_count < MOST_LISTED && has_figures(verdict))
-        summary->listed[summary->listed_count++] =
-            (struct entry){row->kernel->name, row->time_share, *verdict};
-
-    size_t kind = 0;
-    while (kind < summary->kind_count &&
-           strcmp(summary->kinds[kind].verdict.code, verdict->code) != 0)
-        kind++;
-    if (kind == summary->kind_count)
-        WM_APPEND(summary->kinds, summary->kind_count)->verdict = *verdict;
-    if (!isnan(row->time_share))
-        summary->kinds[kind].share += row->time_share;
-}
-
-static void print_listed(FILE *out, const struct summary *summary, size_t width)
+static void print_listed(FILE *out, const struct wm_verdicts *summary, size_t width)
 {
     int names = 0, labels = 0, figures = 0;
-    const struct entry *end = summary->listed + summary->listed_count;
-    for (const struct entry *entry = summary->listed; entry < end; entry++) {
+    const struct wm_named_verdict *end = summary->listed + summary->listed_count;
+    for (const struct wm_named_verdict *entry = summary->listed; entry < end; entry++) {
         char *name = wm_kernel_short_name(entry->kernel, WIDEST_NAME);
         names = (int)fmax(names, (double)wm_text_width(name));
         labels = (int)fmax(labels, (double)strlen(entry->verdict.label));
@@ -75,7 +33,7 @@ static void print_listed(FILE *out, const struct summary *summary, size_t width)
     names = (int)fmin(names, fmax(NARROWEST_NAME, beside ? room - figures : room));
 
     fputs("\nVerdicts, with the share of the time:\n", out);
-    for (const struct entry *entry = summary->listed; entry < end; entry++) {
+    for (const struct wm_named_verdict *entry = summary->listed; entry < end; entry++) {
         const struct wm_verdict *verdict = &entry->verdict;
         char *name = wm_kernel_short_name(entry->kernel, (size_t)names);
         char *share = wm_format_share(entry->share);
@@ -89,20 +47,13 @@ static void print_listed(FILE *out, const struct summary *summary, size_t width)
     }
 }
 
-static int largest_share_first(const void *left, const void *right)
+static void print_kinds(FILE *out, struct wm_verdicts *summary, size_t width)
 {
-    const struct entry *a = left, *b = right;
-    return (a->share < b->share) - (a->share > b->share);
-}
-
-static void print_kinds(FILE *out, struct summary *summary, size_t width)
-{
-    qsort(summary->kinds, summary->kind_count, sizeof(*summary->kinds), largest_share_first);
     if (!(summary->kinds[0].share > 0))
         return;
     struct wm_strings items = {0};
-    for (const struct entry *kind = summary->kinds; kind < summary->kinds + summary->kind_count;
-         kind++)
+    for (const struct wm_named_verdict *kind = summary->kinds;
+         kind < summary->kinds + summary->kind_count; kind++)
         wm_strings_take(&items, wm_format("%s %s", wm_format_quantity(100 * kind->share, "%").text,
                                           kind->verdict.label));
     char *list = wm_strings_join(&items, ", ");
@@ -114,8 +65,8 @@ static void print_kinds(FILE *out, struct summary *summary, size_t width)
 
 bool wm_print_verdicts(FILE *out, struct wm_report *report, size_t width, struct wm_problem *error)
 {
-    struct summary summary = {0};
-    bool read = wm_report_visit(report, WM_ROWS_KERNELS, add_row, &summary, error);
+    struct wm_verdicts summary;
+    bool read = wm_verdicts_gather(&summary, report, error);
     if (summary.listed_count)
         print_listed(out, &summary, width);
     else
@@ -127,8 +78,7 @@ bool wm_print_verdicts(FILE *out, struct wm_report *report, size_t width, struct
                          summary.listed_count ? "For the undecided, run"
                                               : "To see what limits each, run",
                          summary.commands.items[i]);
-    wm_strings_clear(&summary.commands);
-    free(summary.kinds);
+    wm_verdicts_clear(&summary);
     return read;
 }
 

@@ -28,8 +28,7 @@ static bool offers_the_same(const struct wm_problem *one, const struct wm_proble
 static bool says_the_same(const struct wm_problem *one, const struct wm_problem *other)
 {
     return one == other ||
-           (one && other && one->reason && other->reason &&
-            strcmp(one->message, other->message) == 0 && offers_the_same(one, other));
+           (one && other && wm_problem_repeats(one, other) && offers_the_same(one, other));
 }
 
 void wm_footnotes_add(struct wm_footnotes *notes, const char *metric, const struct wm_value *value)
@@ -47,8 +46,7 @@ void wm_footnotes_add(struct wm_footnotes *notes, const char *metric, const stru
 static bool is_finding(const struct wm_report *report, const struct wm_problem *problem)
 {
     for (size_t i = 0; i < report->finding_count; i++)
-        if (report->findings[i].reason &&
-            strcmp(problem->message, report->findings[i].message) == 0)
+        if (wm_problem_repeats(problem, &report->findings[i]))
             return true;
     return false;
 }

@@ -174,8 +174,7 @@ static void print_removed(FILE *out, const struct wm_track *track, enum wm_owner
 static bool is_finding(const struct wm_report *report, const struct wm_problem *problem)
 {
     for (size_t i = 0; i < report->finding_count; i++)
-        if (report->findings[i].reason &&
-            strcmp(report->findings[i].message, problem->message) == 0)
+        if (wm_problem_repeats(&report->findings[i], problem))
             return true;
     return false;
 }
@@ -204,7 +203,7 @@ static void print_notes(FILE *out, const struct wm_report *report, const struct 
         struct wm_strings names = {0};
         for (const struct wm_series *like = series; like < track->series + track->series_count;
              like++)
-            if (like->mean.problem && strcmp(like->mean.problem->message, problem->message) == 0)
+            if (like->mean.problem && wm_problem_repeats(like->mean.problem, problem))
                 wm_strings_add(&names, like->metric->request);
         char *list = wm_strings_join(&names, ", ");
         char *subject = wm_format("%s %s", wm_state_name(series->mean.state), list);

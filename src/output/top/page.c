@@ -25,7 +25,7 @@ struct widths {
 };
 
 /* Takes ownership of text. */
-static void add_line(struct wm_page *page, char *text, bool is_heading)
+static void add_line(struct wm_screenful *page, char *text, bool is_heading)
 {
     *WM_APPEND(page->items, page->count) = (struct wm_page_line){wm_printable(text), is_heading};
     free(text);
@@ -97,7 +97,7 @@ static struct widths share_out(const struct wm_view *view, size_t width)
     return widths;
 }
 
-static void add_explanations(struct wm_page *page, const struct wm_view *view, size_t width)
+static void add_explanations(struct wm_screenful *page, const struct wm_view *view, size_t width)
 {
     struct wm_strings paragraphs = {0}, lines = {0}, wrapped = {0};
     wm_view_explain(view, &paragraphs);
@@ -120,9 +120,9 @@ static void add_explanations(struct wm_page *page, const struct wm_view *view, s
     wm_strings_clear(&paragraphs);
 }
 
-void wm_page_write(struct wm_page *page, const struct wm_view *view, size_t width)
+void wm_page_write(struct wm_screenful *page, const struct wm_view *view, size_t width)
 {
-    *page = (struct wm_page){0};
+    *page = (struct wm_screenful){0};
     struct widths widths = share_out(view, width);
     for (size_t i = 0; i < view->panel_count; i++) {
         const struct wm_live_panel *panel = &view->panels[i];
@@ -137,10 +137,10 @@ void wm_page_write(struct wm_page *page, const struct wm_view *view, size_t widt
     add_explanations(page, view, width);
 }
 
-void wm_page_clear(struct wm_page *page)
+void wm_page_clear(struct wm_screenful *page)
 {
     for (size_t i = 0; i < page->count; i++)
         free(page->items[i].text);
     free(page->items);
-    *page = (struct wm_page){0};
+    *page = (struct wm_screenful){0};
 }

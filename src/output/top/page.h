@@ -4,7 +4,7 @@
 
 #include "output/top/view.h"
 
-struct wm_page {
+struct wm_screenful {
     struct wm_page_line {
         /* Printable. It may be wider than a very narrow screen. */
         char *text;
@@ -13,7 +13,7 @@ struct wm_page {
     size_t count;
 };
 
-void wm_page_write(struct wm_page *page, const struct wm_view *view, size_t width);
-void wm_page_clear(struct wm_page *page);
+void wm_page_write(struct wm_screenful *page, const struct wm_view *view, size_t width);
+void wm_page_clear(struct wm_screenful *page);
 
 #endif

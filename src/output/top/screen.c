@@ -73,7 +73,7 @@ static int page_height(void)
 
 void wm_screen_draw(struct wm_screen *screen, const struct wm_view *view)
 {
-    struct wm_page page;
+    struct wm_screenful page;
     wm_page_write(&page, view, (size_t)COLS);
     int count = (int)page.count, height = page_height();
     screen->first = MAX(0, MIN(screen->first, count - height));

@@ -13,7 +13,7 @@ struct listener {
 void wm_view_add_finding(struct wm_view *view, const struct wm_problem *problem)
 {
     for (size_t i = 0; i < WM_KEPT_FINDINGS; i++)
-        if (view->findings[i].reason && strcmp(view->findings[i].message, problem->message) == 0)
+        if (wm_problem_repeats(&view->findings[i], problem))
             return;
     wm_problem_copy(&view->findings[view->finding_count++ % WM_KEPT_FINDINGS], problem);
 }
@@ -83,7 +83,7 @@ static void explain_value(const struct wm_view *view, const struct wm_problem *p
         const struct wm_live_panel *panel = &view->panels[i];
         for (const struct wm_live_row *row = panel->rows; row < panel->rows + panel->row_count;
              row++)
-            if (row->value.problem && strcmp(row->value.problem->message, problem->message) == 0)
+            if (row->value.problem && wm_problem_repeats(row->value.problem, problem))
                 wm_strings_intern(&names, row->metric->request);
     }
     char *subject = wm_strings_join(&names, ", ");
