@@ -6,6 +6,7 @@
 
 #include "model/activity.h"
 #include "model/request.h"
+#include "model/site.h"
 
 enum {
     WM_APPLICATION_ID = 0x574D5452, /* "WMTR" */

@@ -36,6 +36,7 @@ struct wm_writer {
     sqlite3_stmt *add_packed;
     sqlite3_stmt *find_like;
     sqlite3_stmt *add_span;
+    sqlite3_stmt *add_site;
 
     /* By timeline id, less 1. */
     struct wm_open_block *blocks;

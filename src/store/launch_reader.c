@@ -59,7 +59,8 @@ static bool read_launch(const struct wm_recording *recording, sqlite3_stmt *row,
     return (uint64_t)launch->kernel - 1 < recording->kernel_count &&
            (uint64_t)launch->context - 1 < recording->context_count &&
            (uint64_t)launch->finding <= recording->finding_count &&
-           (uint64_t)launch->range <= recording->range_count;
+           (uint64_t)launch->range <= recording->range_count &&
+           (uint64_t)launch->site <= recording->site_count;
 }
 
 bool wm_recording_visit(const struct wm_recording *recording, enum wm_order order,

@@ -41,6 +41,25 @@ static void read_range(struct wm_recording *recording, sqlite3_stmt *row)
     *WM_APPEND(recording->ranges, recording->range_count) = range;
 }
 
+static int64_t earlier_site(const struct wm_recording *recording, sqlite3_stmt *row, int column)
+{
+    uint64_t id = (uint64_t)sqlite3_column_int64(row, column);
+    return id <= recording->site_count ? (int64_t)id : 0;
+}
+
+static void read_site(struct wm_recording *recording, sqlite3_stmt *row)
+{
+    struct wm_site site = {.parent = earlier_site(recording, row, 0),
+                           .name = copy_at(row, 2),
+                           .file = wm_strdup(text_at(row, 3)),
+                           .line = (uint32_t)sqlite3_column_int64(row, 4),
+                           .waited = earlier_site(recording, row, 5)};
+    for (enum wm_site_kind kind = 0; kind < WM_SITE_KIND_COUNT; kind++)
+        if (equals_at(row, 1, wm_site_kind_name(kind)))
+            site.kind = kind;
+    *WM_APPEND(recording->sites, recording->site_count) = site;
+}
+
 static void read_timeline(struct wm_recording *recording, sqlite3_stmt *row)
 {
     *WM_APPEND(recording->timelines, recording->timeline_count) =
@@ -67,6 +86,7 @@ static const struct {
     {"contexts", "pid, gpu, device, chip", ", rank, host", 1, read_context},
     {"kernels", "name, symbol, kind, not_replayed", "", 1, read_kernel},
     {"ranges", "name, parent", "", 2, read_range},
+    {"sites", "parent, kind, name, file, line, waited", "", 3, read_site},
 };
 
 static bool read_tables(struct wm_recording *recording, struct wm_problem *error)
@@ -130,12 +150,17 @@ void wm_recording_close(struct wm_recording *recording)
     }
     for (size_t i = 0; i < recording->range_count; i++)
         free(recording->ranges[i].name);
+    for (size_t i = 0; i < recording->site_count; i++) {
+        free(recording->sites[i].name);
+        free(recording->sites[i].file);
+    }
     for (size_t i = 0; i < recording->timeline_count; i++)
         free(recording->timelines[i].source);
     for (size_t i = 0; i < recording->lineup_count; i++)
         wm_request_clear(&recording->lineups[i]);
     free(recording->lineups);
     free(recording->ranges);
+    free(recording->sites);
     free(recording->timelines);
     wm_request_clear(&recording->request);
     json_decref(recording->info);

@@ -22,6 +22,8 @@ struct wm_recording {
     size_t kernel_count;
     struct wm_range *ranges;
     size_t range_count;
+    struct wm_site *sites;
+    size_t site_count;
     struct wm_timeline *timelines;
     size_t timeline_count;
     /* The timelines' different requests, since ncu repeats a few for each launch. The first is the

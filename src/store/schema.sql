@@ -62,7 +62,7 @@ CREATE TABLE launches (
     stream INTEGER,
     range INTEGER REFERENCES ranges,
     repeats INTEGER,
-    site INTEGER,
+    site INTEGER REFERENCES sites,
     called_ns INTEGER
 );
 
@@ -75,6 +75,17 @@ CREATE TABLE ranges (
     parent INTEGER REFERENCES ranges
 );
 CREATE INDEX ranges_by_name ON ranges (name, parent);
+
+-- A frame of a stack, whose parent is its caller.
+CREATE TABLE sites (
+    id INTEGER PRIMARY KEY,
+    parent INTEGER REFERENCES sites,
+    kind TEXT NOT NULL,
+    name TEXT NOT NULL,
+    file TEXT,
+    line INTEGER,
+    waited INTEGER REFERENCES sites
+);
 
 CREATE TABLE spans (
     range INTEGER NOT NULL REFERENCES ranges,

@@ -100,6 +100,23 @@ int64_t wm_writer_add_range(struct wm_writer *writer, const char *name, int64_t 
                                   name, (long long)parent);
 }
 
+int64_t wm_writer_add_site(struct wm_writer *writer, const struct wm_site *site)
+{
+    if (!writer->add_site)
+        writer->add_site = wm_writer_prepare(
+            writer,
+            "INSERT INTO sites VALUES (NULL, nullif(?, 0), ?, ?, ?, nullif(?, 0), nullif(?, 0))");
+    sqlite3_stmt *insert = writer->add_site;
+    sqlite3_bind_int64(insert, 1, site->parent);
+    sqlite3_bind_text(insert, 2, wm_site_kind_name(site->kind), -1, SQLITE_STATIC);
+    sqlite3_bind_text(insert, 3, site->name, -1, SQLITE_STATIC);
+    sqlite3_bind_text(insert, 4, site->file, -1, SQLITE_STATIC);
+    sqlite3_bind_int64(insert, 5, site->line);
+    sqlite3_bind_int64(insert, 6, site->waited);
+    wm_writer_step(writer, insert);
+    return sqlite3_last_insert_rowid(writer->db);
+}
+
 void wm_writer_add_span(struct wm_writer *writer, const struct wm_span *span)
 {
     if (!writer->add_span)

@@ -38,6 +38,7 @@ void wm_writer_add_metric(struct wm_writer *writer, const struct wm_metric *metr
 int64_t wm_writer_add_context(struct wm_writer *writer, const struct wm_context *context);
 /* A range with the same name and parent is reused. */
 int64_t wm_writer_add_range(struct wm_writer *writer, const char *name, int64_t parent);
+int64_t wm_writer_add_site(struct wm_writer *writer, const struct wm_site *site);
 void wm_writer_add_span(struct wm_writer *writer, const struct wm_span *span);
 int64_t wm_writer_add_kernel(struct wm_writer *writer, const struct wm_kernel *kernel);
 /* Ignores launch->id, and gives the new one. */

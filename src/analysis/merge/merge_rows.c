@@ -20,6 +20,7 @@ struct copy {
     int64_t *contexts;
     int64_t *kernels;
     int64_t *ranges;
+    int64_t *sites;
     int64_t *findings;
     /* The launches' ids in the file, in order, if it has timelines, and the first one's new id. */
     int64_t *launches;
@@ -102,6 +103,16 @@ static void add_kernels_and_ranges(struct copy *copy)
             wm_writer_add_range(writer, file->ranges[i].name, copy->ranges[file->ranges[i].parent]);
 }
 
+static void add_sites(struct copy *copy)
+{
+    for (size_t i = 0; i < copy->file->site_count; i++) {
+        struct wm_site site = copy->file->sites[i];
+        site.parent = copy->sites[site.parent];
+        site.waited = copy->sites[site.waited];
+        copy->sites[i + 1] = wm_writer_add_site(copy->merge->writer, &site);
+    }
+}
+
 static double transfer(const struct wm_column *column, const double *values)
 {
     if (!column->formula)
@@ -124,6 +135,7 @@ static void add_launch(void *argument, const struct wm_launch *launch, const dou
     merged.kernel = copy->kernels[launch->kernel];
     merged.context = copy->contexts[launch->context];
     merged.range = copy->ranges[launch->range];
+    merged.site = copy->sites[launch->site];
     merged.finding = *finding;
     int64_t id = wm_writer_add_launch(writer, &merged);
 
@@ -190,11 +202,13 @@ bool wm_merge_rows(struct wm_merge *merge, const struct wm_recording *file,
                         .contexts = wm_alloc(file->context_count + 2, sizeof(int64_t)),
                         .kernels = wm_alloc(file->kernel_count + 1, sizeof(int64_t)),
                         .ranges = wm_alloc(file->range_count + 1, sizeof(int64_t)),
+                        .sites = wm_alloc(file->site_count + 1, sizeof(int64_t)),
                         .findings = wm_alloc(file->finding_count + 1, sizeof(int64_t))};
     for (size_t i = 0; i < WM_COUNT_OF(copy.values); i++)
         copy.values[i] = NAN;
     add_contexts(&copy);
     add_kernels_and_ranges(&copy);
+    add_sites(&copy);
     bool read = wm_recording_visit(file, WM_AS_STORED, add_launch, &copy, error) &&
                 wm_recording_visit_spans(file, add_span, &copy, error) &&
                 add_timelines(&copy, error);
@@ -206,6 +220,7 @@ bool wm_merge_rows(struct wm_merge *merge, const struct wm_recording *file,
     free(copy.contexts);
     free(copy.kernels);
     free(copy.ranges);
+    free(copy.sites);
     free(copy.findings);
     free(copy.launches);
     return read;
