@@ -48,9 +48,9 @@ struct wm_launch {
     int64_t site;
     /* Of the launch call, by the clock of the samples, or 0. */
     int64_t called_ns;
-    /* From another tool's summary: it stands for this many launches, and its values are their
-     * average. 0 for an ordinary launch. */
-    uint32_t repeats;
+    /* From a subtotal or another tool's summary: it stands for this many launches, and its values
+     * are their average. 0 for an ordinary launch. */
+    uint64_t repeats;
     /* It is not among those that were asked for, and is kept since its work is in the samples. */
     bool left_out;
 };
@@ -97,6 +97,12 @@ struct wm_timeline {
     struct wm_request request;
     /* In a recording that was read, the request is a view of the lineup with this index. */
     size_t lineup;
+};
+
+/* By the clock of the samples. The end is not in it. */
+struct wm_period {
+    int64_t start_ns;
+    int64_t end_ns;
 };
 
 /* Time in which a timeline has no samples. */

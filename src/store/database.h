@@ -17,6 +17,26 @@ enum {
 /* Times and their differences stay clear of overflow. */
 #define WM_LATEST_NS (INT64_MAX / 2)
 
+/* The newest samples of a timeline. Each commit stores them anew until the block is full, so that
+ * slow sampling makes blocks as large as fast sampling does. */
+struct wm_open_block {
+    size_t counters;
+    bool is_coarse;
+    bool started;
+    /* Of the last sample or gap. */
+    int64_t covered_ns;
+    int64_t start_ns;
+    int64_t end_ns;
+    size_t count;
+    size_t stored_count;
+    size_t capacity;
+    /* For each sample: the pause before it, its length, then the bits of its values. */
+    int64_t *rows;
+    /* Each owner's latest switch. */
+    struct wm_switch *latest;
+    size_t owner_count;
+};
+
 struct wm_writer {
     sqlite3 *db;
     char *path;
@@ -96,12 +116,25 @@ void wm_writer_store_metric(struct wm_writer *writer, int64_t timeline,
 /* Gives launch_counters a column for each counter that lacks one. */
 void wm_writer_widen_values(struct wm_writer *writer);
 void wm_writer_store_blocks(struct wm_writer *writer);
+/* As wm_writer_add_sample, but it knows nothing of gaps, and may fill in the past. */
+void wm_writer_pack_sample(struct wm_writer *writer, int64_t timeline, int64_t start_ns,
+                           int64_t end_ns, const double *values);
+/* Each owner's last switch before a time. The caller frees them. */
+struct wm_switch *wm_writer_switches_before(struct wm_writer *writer, int64_t timeline,
+                                            int64_t time_ns, size_t *count);
+/* Replaces a block with the next one, whose data and count are given. False if it is damaged. */
+bool wm_block_unpack(struct wm_sample_block *block, void **bytes, size_t counters, size_t count,
+                     int64_t start_ns, const void *packed, size_t packed_size);
 void wm_writer_free_blocks(struct wm_writer *writer);
 
 /* Sets db, version and lacks_log, and refuses what is not a whole recording. */
 bool wm_recording_connect(struct wm_recording *recording, struct wm_problem *error);
+/* Sets what the recording says of totals and thinning. */
+bool wm_recording_read_extent(struct wm_recording *recording, struct wm_problem *error);
 /* Once the timelines are read. */
 bool wm_recording_read_requests(struct wm_recording *recording, struct wm_problem *error);
+/* Whether it has the rows that the launch refers to. */
+bool wm_recording_knows(const struct wm_recording *recording, const struct wm_launch *launch);
 /* A time, limited so that the difference of two cannot overflow. */
 int64_t wm_time_at(sqlite3_stmt *row, int column);
 /* Returns false. */

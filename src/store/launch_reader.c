@@ -56,6 +56,11 @@ static bool read_launch(const struct wm_recording *recording, sqlite3_stmt *row,
             launch->method = method;
     launch->left_out = name && strcmp(name, WM_LEFT_OUT) == 0;
     read_values(row, values, recording->request.counter_count);
+    return wm_recording_knows(recording, launch);
+}
+
+bool wm_recording_knows(const struct wm_recording *recording, const struct wm_launch *launch)
+{
     return (uint64_t)launch->kernel - 1 < recording->kernel_count &&
            (uint64_t)launch->context - 1 < recording->context_count &&
            (uint64_t)launch->finding <= recording->finding_count &&
@@ -65,6 +70,16 @@ static bool read_launch(const struct wm_recording *recording, sqlite3_stmt *row,
 
 bool wm_recording_visit(const struct wm_recording *recording, enum wm_order order,
                         wm_launch_visitor *visit, void *argument, struct wm_problem *error)
+{
+    return wm_recording_visit_untotalled(recording,
+                                         &(struct wm_untotalled){INT64_MIN, INT64_MIN, INT64_MAX},
+                                         order, visit, argument, error);
+}
+
+bool wm_recording_visit_untotalled(const struct wm_recording *recording,
+                                   const struct wm_untotalled *launches, enum wm_order order,
+                                   wm_launch_visitor *visit, void *argument,
+                                   struct wm_problem *error)
 {
     bool is_old = recording->version < 2;
     const char *keys = "id";
@@ -77,14 +92,19 @@ bool wm_recording_visit(const struct wm_recording *recording, enum wm_order orde
     char *sql = wm_format(
         "SELECT id, kernel, context, time_ns, grid_x, grid_y, grid_z, block_x, block_y, block_z, "
         "shared_bytes, method, finding, %s, %s, launch_counters.* FROM launches LEFT JOIN "
-        "launch_counters ON launch = id ORDER BY %s",
+        "launch_counters ON launch = id WHERE id BETWEEN ?1 AND ?2 %s ORDER BY %s",
         is_old ? "0, 0, 0, 0, 0, NULL"
                : "start_ns, end_ns, stream, range, repeats, (SELECT data FROM packed_counters AS "
                  "packed WHERE packed.launch = launches.id)",
-        recording->version < 3 ? "0, 0" : "site, called_ns", keys);
+        recording->version < 3 ? "0, 0" : "site, called_ns",
+        recording->is_narrowed && !is_old ? "AND end_ns >= ?3 AND start_ns < ?4" : "", keys);
     sqlite3_stmt *row = wm_statement(recording->db, sql);
     int result = SQLITE_ERROR;
     free(sql);
+    const int64_t bounds[] = {launches->first_neighbour, launches->last, recording->shown.start_ns,
+                              recording->shown.end_ns};
+    for (int i = 0; i < sqlite3_bind_parameter_count(row) && i < (int)WM_COUNT_OF(bounds); i++)
+        sqlite3_bind_int64(row, i + 1, bounds[i]);
     /* With no column at all, every counter is packed. */
     size_t columns = row ? (size_t)sqlite3_column_count(row) - LAUNCH_COLUMNS : 0;
     if (columns && columns < MIN(recording->request.counter_count, WM_MAX_COUNTERS))
@@ -93,7 +113,10 @@ bool wm_recording_visit(const struct wm_recording *recording, enum wm_order orde
     double *values = wm_alloc(recording->request.counter_count, sizeof(*values));
     while (row && !error->reason && (result = sqlite3_step(row)) == SQLITE_ROW) {
         struct wm_launch launch;
-        if (read_launch(recording, row, &launch, values))
+        bool is_valid = read_launch(recording, row, &launch, values);
+        launch.left_out |= launch.id < launches->first ||
+                           (recording->is_narrowed && launch.start_ns < recording->shown.start_ns);
+        if (is_valid)
             visit(argument, &launch, values);
         else
             wm_recording_damaged(recording, "a launch refers to a row that is gone", error);

@@ -89,7 +89,7 @@ int64_t wm_writer_add_launch(struct wm_writer *writer, const struct wm_launch *l
         else
             sqlite3_bind_null(insert, 13 + i);
     sqlite3_bind_int64(insert, 16, launch->range);
-    sqlite3_bind_int64(insert, 17, launch->repeats);
+    sqlite3_bind_int64(insert, 17, (int64_t)launch->repeats);
     sqlite3_bind_int64(insert, 18, launch->site);
     sqlite3_bind_int64(insert, 19, launch->called_ns);
     wm_writer_step(writer, insert);

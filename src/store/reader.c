@@ -123,7 +123,8 @@ struct wm_recording *wm_recording_open(const char *path, struct wm_problem *erro
     recording->path = wm_strdup(path);
     recording->info = json_object();
     if (wm_recording_connect(recording, error) && read_tables(recording, error) &&
-        wm_recording_read_requests(recording, error)) {
+        wm_recording_read_requests(recording, error) &&
+        wm_recording_read_extent(recording, error)) {
         note_absent_log(recording);
         return recording;
     }
@@ -159,6 +160,8 @@ void wm_recording_close(struct wm_recording *recording)
     for (size_t i = 0; i < recording->lineup_count; i++)
         wm_request_clear(&recording->lineups[i]);
     free(recording->lineups);
+    free(recording->untotalled);
+    free(recording->thinned);
     free(recording->ranges);
     free(recording->sites);
     free(recording->timelines);

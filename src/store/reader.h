@@ -3,6 +3,17 @@
 #define WM_STORE_READER_H
 
 #include "model/recording.h"
+#include "model/residency.h"
+
+/* No time that is read lies outside it. */
+#define WM_ALL_TIME ((struct wm_period){-(INT64_MAX / 2) - 1, INT64_MAX / 2 + 1})
+
+/* Launches that the totals lack, by id. Those from first_neighbour on are in them. */
+struct wm_untotalled {
+    int64_t first_neighbour;
+    int64_t first;
+    int64_t last;
+};
 
 /* Item i of each array has id i + 1. */
 struct wm_recording {
@@ -30,6 +41,19 @@ struct wm_recording {
      * first timeline's alone. */
     struct wm_request *lineups;
     size_t lineup_count;
+
+    /* A long run has its launches added up too, but for the untotalled. */
+    bool has_totals;
+    /* Some of the totals stand for several shapes, ranges or sites. */
+    bool is_folded;
+    struct wm_untotalled *untotalled;
+    size_t untotalled_count;
+    /* The periods that have only totals and coarse samples, in order and apart. */
+    struct wm_period *thinned;
+    size_t thinned_count;
+    /* Only the launches, samples and spans that reach into this period are read. */
+    struct wm_period shown;
+    bool is_narrowed;
 };
 
 struct wm_recording *wm_recording_open(const char *path, struct wm_problem *error);
@@ -39,6 +63,14 @@ bool wm_recording_copy(const struct wm_recording *recording, const char *path,
                        struct wm_problem *error);
 /* NULL where the key is absent. */
 const char *wm_recording_info(const struct wm_recording *recording, const char *key);
+
+/* A view that reads only this period. It lasts as long as the recording, and is not closed. */
+struct wm_recording wm_recording_within(const struct wm_recording *recording,
+                                        struct wm_period period);
+/* Whether all that is shown has every launch and sample. */
+bool wm_recording_has_detail(const struct wm_recording *recording);
+/* Of the whole run. False where no kernel was traced. */
+bool wm_recording_first_kernel(const struct wm_recording *recording, int64_t *start_ns);
 
 /* values has one for each counter, or NaN. The launch's ids are valid. */
 typedef void wm_launch_visitor(void *argument, const struct wm_launch *launch,
@@ -53,6 +85,12 @@ enum wm_order {
 bool wm_recording_visit(const struct wm_recording *recording, enum wm_order order,
                         wm_launch_visitor *visit, void *argument, struct wm_problem *error);
 
+/* Only these launches and their neighbours, which come as left out. */
+bool wm_recording_visit_untotalled(const struct wm_recording *recording,
+                                   const struct wm_untotalled *launches, enum wm_order order,
+                                   wm_launch_visitor *visit, void *argument,
+                                   struct wm_problem *error);
+
 typedef void wm_span_visitor(void *argument, const struct wm_span *span);
 bool wm_recording_visit_spans(const struct wm_recording *recording, wm_span_visitor *visit,
                               void *argument, struct wm_problem *error);
@@ -64,7 +102,21 @@ struct wm_sample_block {
     const int64_t *end_ns;
     /* Counter c of sample i is values[c * count + i], or NaN. */
     const double *values;
+    /* Each of its samples stands for many of the timeline's. */
+    bool is_coarse;
 };
+
+/* For samples in order. *stay starts at 0. */
+static inline struct wm_sample wm_sample_at(const struct wm_sample_block *block, size_t index,
+                                            const struct wm_residency *residency, size_t *stay)
+{
+    int64_t start_ns = block->start_ns[index], end_ns = block->end_ns[index];
+    return (struct wm_sample){.start_ns = start_ns,
+                              .end_ns = end_ns,
+                              .owner = wm_owner_of(residency, stay, start_ns, end_ns),
+                              .values = block->values + index,
+                              .stride = block->count};
+}
 
 /* Starts with its first two members set. The caller frees the bytes. */
 struct wm_block_cursor {

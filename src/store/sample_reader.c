@@ -2,6 +2,8 @@
 #include "store/database.h"
 
 #include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
 #include <zstd.h>
 
 static sqlite3_stmt *select_of(const struct wm_recording *recording, const char *sql,
@@ -26,38 +28,81 @@ static bool restore_times(int64_t *pauses, int64_t *lengths, size_t count, int64
     return true;
 }
 
+bool wm_block_unpack(struct wm_sample_block *block, void **bytes, size_t counters, size_t count,
+                     int64_t start_ns, const void *packed, size_t packed_size)
+{
+    size_t size = count * (2 + counters) * sizeof(int64_t);
+    if (count - 1 >= WM_BLOCK_SAMPLES || counters > WM_MAX_COUNTERS ||
+        (block->count && start_ns < block->end_ns[block->count - 1]))
+        return false;
+    int64_t *times = *bytes = wm_realloc(*bytes, size, 1);
+    *block = (struct wm_sample_block){.count = count,
+                                      .start_ns = times,
+                                      .end_ns = times + count,
+                                      .values = (double *)times + 2 * count};
+    return ZSTD_decompress(times, size, packed, packed_size) == size &&
+           restore_times(times, times + count, count, start_ns);
+}
+
+/* Leaves the samples that reach into the period. */
+static void trim(struct wm_sample_block *block, size_t counters, struct wm_period period)
+{
+    size_t first = 0, end = block->count;
+    while (first < end && block->end_ns[first] <= period.start_ns)
+        first++;
+    while (first < end && block->start_ns[end - 1] >= period.end_ns)
+        end--;
+    double *values = (double *)block->values;
+    for (size_t c = 0; end - first < block->count && c < counters; c++)
+        memmove(values + c * (end - first), values + c * block->count + first,
+                (end - first) * sizeof(*values));
+    block->start_ns += first;
+    block->end_ns += first;
+    block->count = end - first;
+}
+
 static bool unpack(struct wm_block_cursor *cursor, sqlite3_stmt *row)
 {
-    size_t width = 2 + cursor->recording->timelines[cursor->timeline - 1].request.counter_count;
-    size_t count = (size_t)sqlite3_column_int64(row, 1), size = count * width * sizeof(int64_t);
-    struct wm_sample_block *block = &cursor->block;
-    if (count - 1 >= WM_BLOCK_SAMPLES || width > 2 + WM_MAX_COUNTERS ||
-        (block->count && wm_time_at(row, 0) < block->end_ns[block->count - 1]))
-        return false;
-    int64_t *times = cursor->bytes = wm_realloc(cursor->bytes, size, 1);
-    *block = (struct wm_sample_block){count, times, times + count, (double *)times + 2 * count};
+    size_t counters = cursor->recording->timelines[cursor->timeline - 1].request.counter_count;
     const void *packed = sqlite3_column_blob(row, 2);
-    return ZSTD_decompress(times, size, packed, (size_t)sqlite3_column_bytes(row, 2)) == size &&
-           restore_times(times, times + count, count, wm_time_at(row, 0));
+    if (!wm_block_unpack(&cursor->block, &cursor->bytes, counters,
+                         (size_t)sqlite3_column_int64(row, 1), wm_time_at(row, 0), packed,
+                         (size_t)sqlite3_column_bytes(row, 2)))
+        return false;
+    cursor->block.is_coarse = sqlite3_column_int(row, 3);
+    trim(&cursor->block, counters, cursor->recording->shown);
+    return true;
+}
+
+static bool read_block(struct wm_block_cursor *cursor, struct wm_problem *error)
+{
+#define NEXT_BLOCK(coarse)                                                                         \
+    "SELECT start_ns, samples, data, " coarse " FROM sample_blocks WHERE timeline = ? AND "        \
+    "start_ns > ? AND (NOT ? OR (start_ns < ? AND end_ns > ?)) ORDER BY start_ns LIMIT 1"
+    const struct wm_recording *recording = cursor->recording;
+    sqlite3_stmt *row =
+        select_of(recording, recording->version < 3 ? NEXT_BLOCK("0") : NEXT_BLOCK("coarse"),
+                  cursor->timeline);
+#undef NEXT_BLOCK
+    sqlite3_bind_int64(row, 2, cursor->bytes ? cursor->last_start_ns : INT64_MIN);
+    sqlite3_bind_int(row, 3, recording->is_narrowed);
+    sqlite3_bind_int64(row, 4, recording->shown.end_ns);
+    sqlite3_bind_int64(row, 5, recording->shown.start_ns);
+    int result = sqlite3_step(row);
+    bool found = result == SQLITE_ROW;
+    if (found && !unpack(cursor, row))
+        wm_recording_damaged(recording, "a block of samples is damaged", error);
+    if (found)
+        cursor->last_start_ns = sqlite3_column_int64(row, 0);
+    return wm_recording_finish(recording, row, found ? SQLITE_DONE : result, error) && found;
 }
 
 bool wm_block_cursor_next(struct wm_block_cursor *cursor, struct wm_problem *error)
 {
-    if (error->reason)
-        return false;
-    sqlite3_stmt *row = select_of(cursor->recording,
-                                  "SELECT start_ns, samples, data FROM sample_blocks WHERE "
-                                  "timeline = ? AND start_ns > ? ORDER BY start_ns LIMIT 1",
-                                  cursor->timeline);
-    sqlite3_bind_int64(row, 2, cursor->bytes ? cursor->last_start_ns : INT64_MIN);
-    int result = sqlite3_step(row);
-    bool found = result == SQLITE_ROW;
-    if (found && !unpack(cursor, row))
-        wm_recording_damaged(cursor->recording, "a block of samples is damaged", error);
-    if (found)
-        cursor->last_start_ns = sqlite3_column_int64(row, 0);
-    return wm_recording_finish(cursor->recording, row, found ? SQLITE_DONE : result, error) &&
-           found;
+    while (!error->reason && read_block(cursor, error))
+        if (cursor->block.count)
+            return !error->reason;
+    return false;
 }
 
 bool wm_recording_visit_samples(const struct wm_recording *recording, int64_t timeline,
@@ -89,6 +134,33 @@ static void read_switch(struct wm_outline *outline, sqlite3_stmt *row)
         wm_time_at(row, 0), sqlite3_column_int64(row, 1), sqlite3_column_int(row, 2)};
 }
 
+static void add_to_extent(void *argument, const struct wm_sample_block *block)
+{
+    struct wm_outline *outline = argument;
+    if (!outline->samples)
+        outline->start_ns = block->start_ns[0];
+    outline->end_ns = block->end_ns[block->count - 1];
+    outline->samples += block->count;
+}
+
+static bool narrow_outline(const struct wm_recording *recording, int64_t timeline,
+                           struct wm_outline *outline, struct wm_problem *error)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < outline->gap_count; i++) {
+        struct wm_gap gap = outline->gaps[i];
+        gap.start_ns = MAX(gap.start_ns, recording->shown.start_ns);
+        gap.end_ns = MIN(gap.end_ns, recording->shown.end_ns);
+        if (gap.start_ns < gap.end_ns)
+            outline->gaps[kept++] = gap;
+        else
+            free(gap.cause);
+    }
+    outline->gap_count = kept;
+    outline->samples = 0;
+    return wm_recording_visit_samples(recording, timeline, add_to_extent, outline, error);
+}
+
 bool wm_recording_outline(const struct wm_recording *recording, int64_t timeline,
                           struct wm_outline *outline, struct wm_problem *error)
 {
@@ -113,6 +185,8 @@ bool wm_recording_outline(const struct wm_recording *recording, int64_t timeline
         if (!wm_recording_finish(recording, row, result, error))
             return false;
     }
+    if (recording->is_narrowed && !narrow_outline(recording, timeline, outline, error))
+        return false;
     /* A run that ends in a gap lasted until the gap's end. */
     if (outline->samples && outline->gap_count &&
         outline->gaps[outline->gap_count - 1].end_ns > outline->end_ns)
@@ -134,10 +208,13 @@ bool wm_recording_visit_spans(const struct wm_recording *recording, wm_span_visi
 {
     if (!recording->range_count)
         return true;
-    sqlite3_stmt *row = select_of(recording,
-                                  "SELECT range, pid, thread, start_ns, end_ns FROM spans WHERE "
-                                  "range BETWEEN 1 AND ? ORDER BY start_ns, end_ns DESC",
-                                  (int64_t)recording->range_count);
+    sqlite3_stmt *row = select_of(
+        recording,
+        "SELECT range, pid, thread, start_ns, end_ns FROM spans WHERE "
+        "range BETWEEN 1 AND ? AND end_ns >= ? AND start_ns < ? ORDER BY start_ns, end_ns DESC",
+        (int64_t)recording->range_count);
+    sqlite3_bind_int64(row, 2, recording->shown.start_ns);
+    sqlite3_bind_int64(row, 3, recording->shown.end_ns);
     int result;
     while ((result = sqlite3_step(row)) == SQLITE_ROW)
         visit(argument, &(struct wm_span){sqlite3_column_int64(row, 0), sqlite3_column_int(row, 1),

@@ -12,22 +12,6 @@ enum {
     MOST_BLOCK_VALUES = 1 << 18,
 };
 
-/* The newest samples of a timeline. Each commit stores them anew until the block is full, so that
- * slow sampling makes blocks as large as fast sampling does. */
-struct wm_open_block {
-    size_t counters;
-    bool started;
-    /* Of the last sample or gap. */
-    int64_t covered_ns;
-    int64_t start_ns;
-    int64_t end_ns;
-    size_t count;
-    size_t stored_count;
-    size_t capacity;
-    /* For each sample: the pause before it, its length, then the bits of its values. */
-    int64_t *rows;
-};
-
 static size_t width_of(const struct wm_open_block *block)
 {
     return 2 + block->counters;
@@ -56,13 +40,14 @@ static void store_block(struct wm_writer *writer, int64_t timeline)
         abort();
 
     if (!writer->store_block)
-        writer->store_block =
-            wm_writer_prepare(writer, "REPLACE INTO sample_blocks VALUES (?, ?, ?, ?, ?)");
+        writer->store_block = wm_writer_prepare(
+            writer, "REPLACE INTO sample_blocks VALUES (?, ?, ?, ?, ?, nullif(?, 0))");
     sqlite3_bind_int64(writer->store_block, 1, timeline);
     sqlite3_bind_int64(writer->store_block, 2, block->start_ns);
     sqlite3_bind_int64(writer->store_block, 3, block->end_ns);
     sqlite3_bind_int64(writer->store_block, 4, (int64_t)block->count);
     sqlite3_bind_blob64(writer->store_block, 5, packed, size, SQLITE_STATIC);
+    sqlite3_bind_int(writer->store_block, 6, block->is_coarse);
     wm_writer_step(writer, writer->store_block);
     free(packed);
 }
@@ -75,8 +60,10 @@ void wm_writer_store_blocks(struct wm_writer *writer)
 
 void wm_writer_free_blocks(struct wm_writer *writer)
 {
-    for (size_t i = 0; i < writer->block_count; i++)
+    for (size_t i = 0; i < writer->block_count; i++) {
         free(writer->blocks[i].rows);
+        free(writer->blocks[i].latest);
+    }
     free(writer->blocks);
     ZSTD_freeCCtx(writer->compressor);
 }
@@ -116,6 +103,13 @@ void wm_writer_end_timeline(struct wm_writer *writer, int64_t timeline)
     block->count = block->stored_count = block->capacity = 0;
 }
 
+void wm_writer_set_coarse(struct wm_writer *writer, int64_t timeline, bool is_coarse)
+{
+    if (writer->blocks[timeline - 1].is_coarse != is_coarse)
+        wm_writer_end_timeline(writer, timeline);
+    writer->blocks[timeline - 1].is_coarse = is_coarse;
+}
+
 void wm_writer_add_gap(struct wm_writer *writer, int64_t timeline, int64_t end_ns,
                        const char *cause)
 {
@@ -143,7 +137,15 @@ void wm_writer_add_sample(struct wm_writer *writer, int64_t timeline, int64_t st
     if (end_ns <= start_ns)
         return;
     wm_writer_add_gap(writer, timeline, start_ns, "no sample covers it");
+    wm_writer_pack_sample(writer, timeline, start_ns, end_ns, values);
+    block->started = true;
+    block->covered_ns = end_ns;
+}
 
+void wm_writer_pack_sample(struct wm_writer *writer, int64_t timeline, int64_t start_ns,
+                           int64_t end_ns, const double *values)
+{
+    struct wm_open_block *block = &writer->blocks[timeline - 1];
     size_t width = width_of(block);
     if (block->count == block->capacity) {
         block->capacity = block->capacity ? 2 * block->capacity : FIRST_CAPACITY;
@@ -157,8 +159,7 @@ void wm_writer_add_sample(struct wm_writer *writer, int64_t timeline, int64_t st
     row[1] = (int64_t)((uint64_t)end_ns - (uint64_t)start_ns);
     for (size_t i = 0; i < block->counters; i++)
         memcpy(&row[2 + i], isfinite(values[i]) ? &values[i] : &(double){NAN}, sizeof(double));
-    block->started = true;
-    block->covered_ns = block->end_ns = end_ns;
+    block->end_ns = end_ns;
 
     if (block->count == WM_BLOCK_SAMPLES || block->count * width >= MOST_BLOCK_VALUES) {
         store_block(writer, timeline);
@@ -166,9 +167,22 @@ void wm_writer_add_sample(struct wm_writer *writer, int64_t timeline, int64_t st
     }
 }
 
+static void note_latest(struct wm_open_block *block, const struct wm_switch *change)
+{
+    size_t i = block->owner_count;
+    while (i && block->latest[i - 1].owner != change->owner)
+        i--;
+    if (!i)
+        *WM_APPEND(block->latest, block->owner_count) = *change;
+    else if (change->time_ns >= block->latest[i - 1].time_ns)
+        block->latest[i - 1] = *change;
+}
+
 void wm_writer_add_switch(struct wm_writer *writer, int64_t timeline,
                           const struct wm_switch *change)
 {
+    if (!writer->scratch)
+        note_latest(&writer->blocks[timeline - 1], change);
     if (!writer->add_switch)
         writer->add_switch =
             wm_writer_prepare(writer, "INSERT OR IGNORE INTO switches VALUES (?, ?, ?, ?)");

@@ -111,6 +111,7 @@ CREATE TABLE sample_blocks (
     end_ns INTEGER NOT NULL,
     samples INTEGER NOT NULL,
     data BLOB NOT NULL,
+    coarse INTEGER,
     PRIMARY KEY (timeline, start_ns)
 );
 
@@ -129,6 +130,40 @@ CREATE TABLE switches (
     resident INTEGER NOT NULL,
     PRIMARY KEY (timeline, time_ns, owner, resident)
 ) WITHOUT ROWID;
+
+-- A long run's launches, added up by period. For each of the timeline's counters, `data` has the
+-- sum as a double, where a mean is multiplied by its seconds, and then its error as 18 floats.
+CREATE TABLE totals (
+    period INTEGER NOT NULL,
+    kernel INTEGER NOT NULL REFERENCES kernels,
+    context INTEGER NOT NULL REFERENCES contexts,
+    grid_x INTEGER, grid_y INTEGER, grid_z INTEGER,
+    block_x INTEGER, block_y INTEGER, block_z INTEGER,
+    shared_bytes INTEGER,
+    range INTEGER REFERENCES ranges,
+    site INTEGER REFERENCES sites,
+    left_out INTEGER NOT NULL,
+    past_limits INTEGER NOT NULL,
+    folded INTEGER NOT NULL,
+    blurs INTEGER NOT NULL,
+    start_ns INTEGER NOT NULL,
+    end_ns INTEGER NOT NULL,
+    launches INTEGER NOT NULL,
+    timeline INTEGER REFERENCES timelines,
+    seconds REAL NOT NULL,
+    data BLOB
+);
+CREATE INDEX totals_by_period ON totals (period);
+
+-- Where there are totals, the launches that they lack. Those from first_neighbour on ran before.
+CREATE TABLE untotalled (
+    first_neighbour INTEGER NOT NULL,
+    first_launch INTEGER NOT NULL,
+    last_launch INTEGER NOT NULL
+);
+
+-- Times that have only totals and coarse samples.
+CREATE TABLE thinned (start_ns INTEGER NOT NULL, end_ns INTEGER NOT NULL);
 
 -- The writer creates launch_counters: `launch`, then a column for each of `counters` that
 -- has no timeline.

@@ -47,7 +47,8 @@ static void open_file(struct wm_writer *writer, enum wm_access access)
                 strerror(sqlite3_system_errno(writer->db)));
     /* A write-ahead log makes a commit safe from a kill, and no reader holds up the program. */
     wm_writer_execute(writer,
-                      "PRAGMA synchronous = OFF; PRAGMA journal_mode = OFF; PRAGMA application_id "
+                      "PRAGMA secure_delete = OFF; PRAGMA synchronous = OFF; PRAGMA journal_mode = "
+                      "OFF; PRAGMA application_id "
                       "= %d; PRAGMA journal_mode = %s; PRAGMA wal_autocheckpoint = 0; BEGIN; "
                       "PRAGMA user_version = %d; %s",
                       WM_APPLICATION_ID, writer->scratch ? "OFF" : "WAL", WM_FORMAT_VERSION,

@@ -59,6 +59,8 @@ void wm_writer_add_sample(struct wm_writer *writer, int64_t timeline, int64_t st
 /* A gap whose cause is known, from the last sample or gap up to end_ns. */
 void wm_writer_add_gap(struct wm_writer *writer, int64_t timeline, int64_t end_ns,
                        const char *cause);
+/* Whether each of the following samples stands for many. */
+void wm_writer_set_coarse(struct wm_writer *writer, int64_t timeline, bool is_coarse);
 /* Frees what the writer holds for a timeline that gets no more samples. Closing does so too. */
 void wm_writer_end_timeline(struct wm_writer *writer, int64_t timeline);
 /* In any order. A timeline with switches is filtered to the program's own work. Before its first

@@ -269,7 +269,8 @@ static void visit_launch(void *argument, const struct wm_launch *launch,
     if (launch->repeats > 1) {
         for (size_t i = 0; i < request->counter_count; i++)
             visit->sums[i] =
-                values[i] * (request->counters[i].combine == WM_COMBINE_SUM ? launch->repeats : 1);
+                values[i] *
+                (request->counters[i].combine == WM_COMBINE_SUM ? (double)launch->repeats : 1);
         values = visit->sums;
     }
     if (visit->rows == WM_ROWS_LAUNCHES || kernel->is_copy == (visit->rows == WM_ROWS_COPIES))

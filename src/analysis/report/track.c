@@ -40,7 +40,7 @@ bool wm_track_open(struct wm_track *track, const struct wm_track_source *source,
     if (!wm_recording_outline(source->recording, timeline, &track->outline, error))
         return false;
     if (!source->unfiltered)
-        wm_residency_build(&parts->residency, &track->outline);
+        wm_residency_build(&parts->residency, track->outline.switches, track->outline.switch_count);
     track->filtered = parts->residency.count > 0;
     return wm_track_summarize(track, source, error);
 }

@@ -3,8 +3,9 @@
 #define WM_ANALYSIS_REPORT_TRACK_H
 
 #include "analysis/audit/audit.h"
-#include "analysis/report/residency.h"
+#include "analysis/report/series.h"
 #include "model/column.h"
+#include "model/residency.h"
 
 struct wm_track_parts {
     const struct wm_recording *recording;

@@ -1,4 +1,4 @@
-#include "analysis/report/residency.h"
+#include "model/residency.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -30,14 +30,14 @@ static void merge_touching(struct wm_residency *residency)
     residency->count = (size_t)(last - residency->stays) + 1;
 }
 
-void wm_residency_build(struct wm_residency *residency, const struct wm_outline *outline)
+void wm_residency_build(struct wm_residency *residency, const struct wm_switch *changes,
+                        size_t count)
 {
     *residency = (struct wm_residency){0};
-    size_t count = outline->switch_count;
     if (!count)
         return;
     struct wm_switch *switches = wm_alloc(count, sizeof(*switches));
-    memcpy(switches, outline->switches, count * sizeof(*switches));
+    memcpy(switches, changes, count * sizeof(*switches));
     qsort(switches, count, sizeof(*switches), by_owner_then_time);
 
     bool resident = false;

@@ -1,8 +1,9 @@
 /* When the program's contexts held a GPU. */
-#ifndef WM_ANALYSIS_REPORT_RESIDENCY_H
-#define WM_ANALYSIS_REPORT_RESIDENCY_H
+#ifndef WM_MODEL_RESIDENCY_H
+#define WM_MODEL_RESIDENCY_H
 
-#include "analysis/report/series.h"
+#include "model/recording.h"
+#include "model/sample.h"
 
 struct wm_stay {
     int64_t start_ns;
@@ -15,7 +16,8 @@ struct wm_residency {
     size_t count;
 };
 
-void wm_residency_build(struct wm_residency *residency, const struct wm_outline *outline);
+void wm_residency_build(struct wm_residency *residency, const struct wm_switch *changes,
+                        size_t count);
 void wm_residency_clear(struct wm_residency *residency);
 
 /* For samples in order. *cursor starts at 0. */

@@ -1,0 +1,93 @@
+#include "model/subtotal.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+#include <uthash.h>
+
+struct subtotal_key {
+    /* A hash of the counters that have no value. */
+    uint64_t absent;
+    uint32_t context;
+    uint32_t kernel;
+    uint32_t range;
+    uint32_t site;
+    uint32_t timeline;
+    uint32_t left_out;
+    uint32_t is_past_limits;
+    struct wm_shape shape;
+};
+
+struct wm_subtotal_slot {
+    struct wm_subtotal subtotal;
+    UT_hash_handle hh;
+    struct subtotal_key key;
+};
+
+static void set_key(struct subtotal_key *key, const struct wm_subtotal *part)
+{
+    /* The hash reads every byte of it. */
+    memset(key, 0, sizeof(*key));
+    for (size_t i = 0; i < part->width; i++)
+        key->absent = key->absent * 3 + (isnan(part->sums[i]) ? 1 : 0);
+    key->context = (uint32_t)part->launch.context;
+    key->kernel = (uint32_t)part->launch.kernel;
+    key->range = (uint32_t)part->launch.range;
+    key->site = (uint32_t)part->launch.site;
+    key->timeline = (uint32_t)part->timeline;
+    key->left_out = part->launch.left_out;
+    key->is_past_limits = part->is_past_limits;
+    key->shape = part->launch.shape;
+}
+
+static struct wm_subtotal *like(struct wm_subtotals *set, const struct wm_subtotal *part)
+{
+    struct subtotal_key key;
+    struct wm_subtotal_slot *slot;
+    set_key(&key, part);
+    HASH_FIND(hh, set->slots, &key, sizeof(key), slot);
+    if (slot)
+        return &slot->subtotal;
+    slot = wm_alloc(1, sizeof(*slot));
+    slot->key = key;
+    slot->subtotal =
+        (struct wm_subtotal){.launch = part->launch,
+                             .timeline = part->timeline,
+                             .is_past_limits = part->is_past_limits,
+                             .width = part->width,
+                             .sums = wm_alloc(part->width, sizeof(double)),
+                             .spreads = wm_alloc(part->width, sizeof(struct wm_spread))};
+    slot->subtotal.launch.repeats = 0;
+    HASH_ADD(hh, set->slots, key, sizeof(key), slot);
+    set->items = wm_grow(set->items, set->count, sizeof(struct wm_subtotal *));
+    return set->items[set->count++] = &slot->subtotal;
+}
+
+void wm_subtotals_add(struct wm_subtotals *set, const struct wm_subtotal *part)
+{
+    struct wm_subtotal *sum = like(set, part);
+    sum->launch.repeats += part->launch.repeats;
+    sum->launch.start_ns = MIN(sum->launch.start_ns, part->launch.start_ns);
+    sum->launch.end_ns = MAX(sum->launch.end_ns, part->launch.end_ns);
+    sum->is_folded |= part->is_folded;
+    sum->blurs |= part->blurs;
+    sum->seconds += part->seconds;
+    for (size_t i = 0; i < part->width; i++) {
+        sum->sums[i] += part->sums[i];
+        if (!isnan(part->sums[i]))
+            wm_spread_add(&sum->spreads[i], &part->spreads[i], 1);
+    }
+}
+
+void wm_subtotals_clear(struct wm_subtotals *set)
+{
+    HASH_CLEAR(hh, set->slots);
+    for (size_t i = 0; i < set->count; i++) {
+        free(set->items[i]->sums);
+        free(set->items[i]->spreads);
+        free(set->items[i]);
+    }
+    free(set->items);
+    *set = (struct wm_subtotals){0};
+}

@@ -1,0 +1,88 @@
+/* Reads which parts of a run a recording has in detail, and narrows it to a period. */
+#include "store/database.h"
+
+#include <sys/param.h>
+
+static void read_totals(struct wm_recording *recording, sqlite3_stmt *row)
+{
+    recording->has_totals = sqlite3_column_type(row, 0) != SQLITE_NULL;
+    recording->is_folded = sqlite3_column_int(row, 0);
+}
+
+static void read_untotalled(struct wm_recording *recording, sqlite3_stmt *row)
+{
+    *WM_APPEND(recording->untotalled, recording->untotalled_count) = (struct wm_untotalled){
+        sqlite3_column_int64(row, 0), sqlite3_column_int64(row, 1), sqlite3_column_int64(row, 2)};
+}
+
+/* Those of merged files may overlap. */
+static void read_thinned(struct wm_recording *recording, sqlite3_stmt *row)
+{
+    struct wm_period period = {wm_time_at(row, 0), wm_time_at(row, 1)};
+    struct wm_period *last =
+        recording->thinned_count ? &recording->thinned[recording->thinned_count - 1] : NULL;
+    if (last && period.start_ns <= last->end_ns)
+        last->end_ns = MAX(last->end_ns, period.end_ns);
+    else
+        *WM_APPEND(recording->thinned, recording->thinned_count) = period;
+}
+
+bool wm_recording_read_extent(struct wm_recording *recording, struct wm_problem *error)
+{
+    static const struct {
+        const char *sql;
+        void (*read)(struct wm_recording *, sqlite3_stmt *);
+    } parts[] = {
+        {"SELECT max(folded) FROM totals", read_totals},
+        {"SELECT first_neighbour, first_launch, last_launch FROM untotalled ORDER BY 2",
+         read_untotalled},
+        {"SELECT start_ns, end_ns FROM thinned WHERE start_ns < end_ns ORDER BY 1", read_thinned},
+    };
+    recording->shown = WM_ALL_TIME;
+    for (size_t i = 0; recording->version >= 3 && i < WM_COUNT_OF(parts); i++) {
+        sqlite3_stmt *row = wm_statement(recording->db, parts[i].sql);
+        int result = SQLITE_ERROR;
+        while (row && (result = sqlite3_step(row)) == SQLITE_ROW)
+            parts[i].read(recording, row);
+        if (!wm_recording_finish(recording, row, result, error))
+            return false;
+    }
+    return true;
+}
+
+struct wm_recording wm_recording_within(const struct wm_recording *recording,
+                                        struct wm_period period)
+{
+    struct wm_recording view = *recording;
+    view.shown = (struct wm_period){MAX(period.start_ns, WM_ALL_TIME.start_ns),
+                                    MIN(period.end_ns, WM_ALL_TIME.end_ns)};
+    view.is_narrowed =
+        view.shown.start_ns > WM_ALL_TIME.start_ns || view.shown.end_ns < WM_ALL_TIME.end_ns;
+    return view;
+}
+
+bool wm_recording_has_detail(const struct wm_recording *recording)
+{
+    for (size_t i = 0; i < recording->thinned_count; i++)
+        if (recording->thinned[i].start_ns < recording->shown.end_ns &&
+            recording->thinned[i].end_ns > recording->shown.start_ns)
+            return false;
+    return true;
+}
+
+bool wm_recording_first_kernel(const struct wm_recording *recording, int64_t *start_ns)
+{
+#define FIRST_OF(table, shown)                                                                     \
+    "SELECT min(start_ns) AS first FROM " table " WHERE end_ns AND " shown                         \
+    " AND kernel IN (SELECT id FROM kernels WHERE kind != 'copy')"
+    sqlite3_stmt *row =
+        wm_statement(recording->db, recording->has_totals
+                                        ? FIRST_OF("totals", "NOT left_out AND NOT past_limits")
+                                        : FIRST_OF("launches", "method IS NOT '" WM_LEFT_OUT "'"));
+#undef FIRST_OF
+    bool found = sqlite3_step(row) == SQLITE_ROW && sqlite3_column_type(row, 0) != SQLITE_NULL;
+    if (found)
+        *start_ns = wm_time_at(row, 0);
+    sqlite3_reset(row);
+    return found;
+}

@@ -1,0 +1,192 @@
+#include "store/subtotals.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "store/database.h"
+
+enum {
+    FIRST_INTEGERS = 20,
+    SECONDS_COLUMN = FIRST_INTEGERS,
+    DATA_COLUMN,
+    BYTES_BESIDE_DATA = 100,
+};
+
+struct packed_sum {
+    double sum;
+    float draws[WM_DRAWS];
+    float deviation;
+    float by_time;
+};
+
+size_t wm_subtotal_bytes(size_t width)
+{
+    /* Rows this long leave part of each page empty. */
+    return (BYTES_BESIDE_DATA + width * sizeof(struct packed_sum)) * 5 / 4;
+}
+
+static struct packed_sum *pack_sums(const struct wm_subtotal *subtotal)
+{
+    struct packed_sum *packed = wm_alloc(subtotal->width, sizeof(*packed));
+    for (size_t i = 0; i < subtotal->width; i++) {
+        const struct wm_spread *spread = &subtotal->spreads[i];
+        packed[i].sum = subtotal->sums[i];
+        for (size_t draw = 0; draw < WM_DRAWS; draw++)
+            packed[i].draws[draw] = (float)spread->draws[draw];
+        packed[i].deviation = (float)sqrt(spread->variance);
+        packed[i].by_time = (float)spread->by_time;
+    }
+    return packed;
+}
+
+void wm_writer_add_subtotal(struct wm_writer *writer, int64_t period,
+                            const struct wm_subtotal *subtotal)
+{
+    sqlite3_stmt *insert = wm_writer_prepare(
+        writer, "INSERT INTO totals VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, nullif(?, 0), nullif(?, "
+                "0), ?, ?, ?, ?, ?, ?, ?, nullif(?, 0), ?, ?)");
+    const struct wm_launch *launch = &subtotal->launch;
+    const struct wm_shape *shape = &launch->shape;
+    const int64_t cells[FIRST_INTEGERS] = {period,
+                                           launch->kernel,
+                                           launch->context,
+                                           shape->grid[0],
+                                           shape->grid[1],
+                                           shape->grid[2],
+                                           shape->block[0],
+                                           shape->block[1],
+                                           shape->block[2],
+                                           shape->shared_bytes,
+                                           launch->range,
+                                           launch->site,
+                                           launch->left_out,
+                                           subtotal->is_past_limits,
+                                           subtotal->is_folded,
+                                           subtotal->blurs,
+                                           launch->start_ns,
+                                           launch->end_ns,
+                                           (int64_t)launch->repeats,
+                                           subtotal->timeline};
+    for (int i = 0; i < FIRST_INTEGERS; i++)
+        sqlite3_bind_int64(insert, i + 1, cells[i]);
+    sqlite3_bind_double(insert, SECONDS_COLUMN + 1, subtotal->seconds);
+    sqlite3_bind_blob64(insert, DATA_COLUMN + 1, pack_sums(subtotal),
+                        subtotal->width * sizeof(struct packed_sum), free);
+    wm_writer_step(writer, insert);
+}
+
+static void unpack_sums(struct wm_subtotal *subtotal, sqlite3_stmt *row)
+{
+    const char *data = sqlite3_column_blob(row, DATA_COLUMN);
+    subtotal->width = (size_t)sqlite3_column_bytes(row, DATA_COLUMN) / sizeof(struct packed_sum);
+    subtotal->sums = wm_alloc(subtotal->width, sizeof(*subtotal->sums));
+    subtotal->spreads = wm_alloc(subtotal->width, sizeof(*subtotal->spreads));
+    for (size_t i = 0; i < subtotal->width; i++) {
+        struct packed_sum packed;
+        memcpy(&packed, data + i * sizeof(packed), sizeof(packed));
+        struct wm_spread *spread = &subtotal->spreads[i];
+        subtotal->sums[i] = isfinite(packed.sum) ? packed.sum : NAN;
+        for (size_t draw = 0; draw < WM_DRAWS; draw++)
+            spread->draws[draw] = packed.draws[draw];
+        spread->variance = (double)packed.deviation * packed.deviation;
+        spread->by_time = packed.by_time;
+    }
+}
+
+/* The caller frees its sums and spreads. */
+static struct wm_subtotal subtotal_at(sqlite3_stmt *row)
+{
+    struct wm_subtotal subtotal = {
+        .launch = {.kernel = sqlite3_column_int64(row, 1),
+                   .context = sqlite3_column_int64(row, 2),
+                   .shape.shared_bytes = (uint32_t)sqlite3_column_int64(row, 9),
+                   .range = sqlite3_column_int64(row, 10),
+                   .site = sqlite3_column_int64(row, 11),
+                   .left_out = sqlite3_column_int(row, 12),
+                   .start_ns = wm_time_at(row, 16),
+                   .end_ns = wm_time_at(row, 17),
+                   .repeats = (uint64_t)sqlite3_column_int64(row, 18)},
+        .is_past_limits = sqlite3_column_int(row, 13),
+        .is_folded = sqlite3_column_int(row, 14),
+        .blurs = (unsigned)sqlite3_column_int(row, 15),
+        .timeline = sqlite3_column_int64(row, 19),
+        .seconds = sqlite3_column_double(row, SECONDS_COLUMN)};
+    for (int axis = 0; axis < 3; axis++) {
+        subtotal.launch.shape.grid[axis] = (uint32_t)sqlite3_column_int64(row, 3 + axis);
+        subtotal.launch.shape.block[axis] = (uint32_t)sqlite3_column_int64(row, 6 + axis);
+    }
+    unpack_sums(&subtotal, row);
+    return subtotal;
+}
+
+void wm_writer_take_subtotals(struct wm_writer *writer, int64_t period, struct wm_subtotals *set)
+{
+    sqlite3_stmt *row = wm_writer_prepare(writer, "SELECT * FROM totals WHERE period = ?");
+    sqlite3_bind_int64(row, 1, period);
+    int result;
+    while ((result = sqlite3_step(row)) == SQLITE_ROW) {
+        struct wm_subtotal subtotal = subtotal_at(row);
+        wm_subtotals_add(set, &subtotal);
+        free(subtotal.sums);
+        free(subtotal.spreads);
+    }
+    if (result != SQLITE_DONE)
+        wm_writer_note_failure(writer);
+    sqlite3_reset(row);
+    wm_writer_execute(writer, "DELETE FROM totals WHERE period = %lld", (long long)period);
+}
+
+void wm_writer_clear_untotalled(struct wm_writer *writer)
+{
+    wm_writer_execute(writer, "DELETE FROM untotalled");
+}
+
+void wm_writer_add_untotalled(struct wm_writer *writer, const struct wm_untotalled *launches)
+{
+    wm_writer_execute(writer, "INSERT INTO untotalled VALUES (%lld, %lld, %lld)",
+                      (long long)launches->first_neighbour, (long long)launches->first,
+                      (long long)launches->last);
+}
+
+int64_t wm_writer_parent_of(struct wm_writer *writer, int64_t range)
+{
+    sqlite3_stmt *row = wm_writer_prepare(writer, "SELECT parent FROM ranges WHERE id = ?");
+    sqlite3_bind_int64(row, 1, range);
+    return wm_writer_step(writer, row);
+}
+
+static bool is_valid(const struct wm_recording *recording, const struct wm_subtotal *subtotal)
+{
+    uint64_t timeline = (uint64_t)subtotal->timeline;
+    return wm_recording_knows(recording, &subtotal->launch) &&
+           subtotal->launch.repeats - 1 < INT64_MAX && timeline <= recording->timeline_count &&
+           subtotal->width ==
+               (timeline ? recording->timelines[timeline - 1].request.counter_count : 0);
+}
+
+bool wm_recording_visit_subtotals(const struct wm_recording *recording, wm_subtotal_visitor *visit,
+                                  void *argument, struct wm_problem *error)
+{
+    if (!recording->has_totals)
+        return true;
+    sqlite3_stmt *row = wm_statement(
+        recording->db,
+        recording->is_narrowed
+            ? "SELECT * FROM totals WHERE period IN (SELECT period FROM totals GROUP "
+              "BY period HAVING min(start_ns) / 2 + max(end_ns) / 2 BETWEEN ? AND ? - 1)"
+            : "SELECT * FROM totals");
+    sqlite3_bind_int64(row, 1, recording->shown.start_ns);
+    sqlite3_bind_int64(row, 2, recording->shown.end_ns);
+    int result = SQLITE_ERROR;
+    while (!error->reason && (result = sqlite3_step(row)) == SQLITE_ROW) {
+        struct wm_subtotal subtotal = subtotal_at(row);
+        if (is_valid(recording, &subtotal))
+            visit(argument, sqlite3_column_int64(row, 0), &subtotal);
+        else
+            wm_recording_damaged(recording, "a row of totals is damaged", error);
+        free(subtotal.sums);
+        free(subtotal.spreads);
+    }
+    return wm_recording_finish(recording, row, result, error);
+}

@@ -1,0 +1,20 @@
+/* Makes a growing recording smaller. Like all of a writer's work, it is whole or undone after a
+ * kill. */
+#ifndef WM_STORE_THINNING_H
+#define WM_STORE_THINNING_H
+
+#include "store/writer.h"
+
+/* Without the pages that are free to be used again. */
+uint64_t wm_writer_used_bytes(struct wm_writer *writer);
+/* Of the launches with these ids, those that start within the period; and the spans inside it. */
+void wm_writer_drop_launches(struct wm_writer *writer, int64_t first, int64_t last,
+                             struct wm_period period);
+/* Notes that a period has no detail. It replaces those that it holds. */
+void wm_writer_add_thinned(struct wm_writer *writer, struct wm_period period);
+/* Joins the samples that start within a period into a few dozen, which keep each owner's totals,
+ * means and time, and the gaps' time. The request is the timeline's. */
+void wm_writer_coarsen(struct wm_writer *writer, int64_t timeline, const struct wm_request *request,
+                       struct wm_period period);
+
+#endif
