@@ -105,6 +105,7 @@ static void gather(struct wm_scene *scene, struct wm_classes *classes)
 {
     uint8_t *likenesses = choose_likenesses(scene);
     struct census numbers = census_for(scene->stint_count);
+    classes->items = wm_alloc(1, sizeof(*classes->items));
     for (size_t i = 0; i < scene->stint_count; i++) {
         struct wm_stint *stint = &scene->stints[i];
         uint64_t key = key_of(stint, likenesses[i]);

@@ -44,9 +44,12 @@ char *wm_format_value(const struct wm_value *value, const char *unit)
     if (!wm_has_number(value->state))
         return wm_strdup(wm_state_name(value->state));
     char *printable = wm_printable(unit), *cell = format_with_margin(value, printable);
+    struct wm_quantity_text quantity = wm_format_quantity(value->number, printable);
+    bool is_bound = *quantity.text == '<';
     if (!cell)
-        cell = wm_format("%s%s", value->state == WM_ESTIMATED ? "~" : "",
-                         wm_format_quantity(value->number, printable).text);
+        cell = wm_format(
+            "%s%s", value->state == WM_ESTIMATED && !(is_bound && value->has_interval) ? "~" : "",
+            quantity.text);
     free(printable);
     return cell;
 }

@@ -80,7 +80,7 @@ static void make_timeline(struct trial *trial)
     int64_t clocks[4] = {1000000, 1000000, 1000000, 1000000};
     for (int i = 0, turns[4] = {0}; i < world->launches; i++) {
         int stream = 0;
-        for (int other = 1; other < world->streams; other++)
+        for (int other = 1; other < world->streams && other < 4; other++)
             stream = clocks[other] < clocks[stream] ? other : stream;
         int own = world->kernels / world->streams;
         int kernel =

@@ -10,6 +10,8 @@
 #define EXACT "warpmeter stat --exact ..."
 /* A solved value whose margin is within this share of it is as good as counted. */
 #define MEASURED_MARGIN 0.005
+/* A percentage that is known to within these points says enough, however small it is. */
+#define RESOLVED_POINTS 2.5
 
 /* What a row's values are made from. */
 struct source {
@@ -192,7 +194,8 @@ static struct wm_value value_of(const struct visit *visit, size_t metric,
     struct wm_interval interval = {0};
     if (is_solved && !value.problem)
         interval = wm_interval_of(column, source->numbers, source->spreads);
-    if (interval.unresolved)
+    bool is_percentage = strcmp(report->request->metrics[metric].unit, "%") == 0;
+    if (interval.unresolved && !(is_percentage && interval.margin < RESOLVED_POINTS))
         return missing(report, unresolved(report));
     if (!wm_column_evaluate(column, inputs, &value.number) || !isfinite(value.number))
         return missing(report, value.problem

@@ -41,7 +41,10 @@ struct adding {
 
 static struct wm_kernel_totals *group_of(struct adding *adding, const struct wm_launch *launch)
 {
-    struct likeness likeness = {.kernel = (uint32_t)launch->kernel};
+    /* The hash reads every byte of it. */
+    struct likeness likeness;
+    memset(&likeness, 0, sizeof(likeness));
+    likeness.kernel = (uint32_t)launch->kernel;
     struct group *group;
     if (adding->by_shape) {
         likeness.shape = launch->shape;
