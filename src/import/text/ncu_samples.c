@@ -166,14 +166,14 @@ static void store_group(struct wm_ncu_samples *samples, struct wm_builder *build
 void wm_ncu_samples_store(struct wm_ncu_samples *samples, struct wm_builder *builder, int gpu,
                           int64_t launch)
 {
-    if (!samples->lists)
-        return;
     const struct wm_timeline timeline = {.gpu = gpu, .launch = launch};
-    const struct wm_ncu_list *groups = list_of(samples, GROUPS);
-    for (size_t i = 0; groups && i < MIN(groups->groups.count, WM_NCU_MOST_PASSES); i++)
-        store_group(samples, builder, timeline, i, groups->groups.items[i]);
+    int64_t listing = wm_index_find(samples->by_name, GROUPS);
+    const struct wm_strings groups =
+        listing ? samples->lists[listing - 1].groups : (struct wm_strings){0};
+    for (size_t i = 0; i < MIN(groups.count, WM_NCU_MOST_PASSES); i++)
+        store_group(samples, builder, timeline, i, groups.items[i]);
     /* Where no group lists a series, only a launch with a single trace tells which is its own. */
-    bool has_one_group = !list_of(samples, "profiler__pmsampler_ctxsw_1");
+    bool has_one_group = !wm_index_find(samples->by_name, "profiler__pmsampler_ctxsw_1");
     struct wm_strings strays = {0};
     for (size_t i = 0; i < samples->count; i++)
         if (samples->lists[i].points.count && wm_ncu_is_sampled(samples->lists[i].name))
