@@ -107,6 +107,26 @@ static void the_range_profilers_counters_are_metrics_and_its_times_are_not(void 
         text(json_object_get(json_object_get(copy, "metrics"), "duration"), "state"), "missing");
 }
 
+static void a_launch_has_its_stack_its_forward_line_and_the_wait_before_it(void **state)
+{
+    (void)state;
+    report(TRACE " -o sites.db");
+    const struct outcome *outcome = run("sqlite3 sites.db \"WITH RECURSIVE path(id, text, waited) "
+                                        "AS (SELECT id, file || ':' || line, "
+                                        "waited FROM sites WHERE parent IS NULL UNION ALL SELECT "
+                                        "s.id, text || '/' || kind || ' ' || name, "
+                                        "s.waited FROM sites s JOIN path ON parent = path.id) "
+                                        "SELECT start_ns - called_ns, p.text, w.text "
+                                        "FROM launches JOIN path p ON site = p.id LEFT JOIN path w "
+                                        "ON w.id = p.waited ORDER BY launches.id\"");
+    assert_string_equal(
+        outcome->out,
+        "185000|train.py:12|\n"
+        "180001|train.py:12/module Scale/op aten::mul|\n"
+        "170000|train.py:12/module Scale/backward MulBackward0/op aten::sum|\n"
+        "190000|train.py:12/after_wait |train.py:12/op aten::item/sync cudaStreamSynchronize\n");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -117,6 +137,7 @@ int main(void)
         cmocka_unit_test(a_trace_that_is_cut_or_damaged_anywhere_says_so_and_invents_nothing),
         cmocka_unit_test(a_trace_with_no_kernel_says_why),
         cmocka_unit_test(the_range_profilers_counters_are_metrics_and_its_times_are_not),
+        cmocka_unit_test(a_launch_has_its_stack_its_forward_line_and_the_wait_before_it),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

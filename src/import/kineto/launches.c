@@ -6,6 +6,7 @@
 #include "base/clock.h"
 #include "import/builder/ncu_facts.h"
 #include "import/builder/open_ranges.h"
+#include "import/kineto/stacks.h"
 
 #define DAY_NS (86400 * (int64_t)WM_SECOND)
 
@@ -17,6 +18,7 @@ struct storing {
     struct wm_kineto_trace *trace;
     struct wm_open_ranges *ranges;
     size_t next_annotation;
+    struct wm_kineto_stacks *stacks;
     /* Of the trace's first event. */
     int64_t origin_ns;
     /* For work whose call the trace lacks. */
@@ -136,12 +138,6 @@ static int64_t context_of(struct storing *storing, int pid, int id)
                                                  is_cuda ? capability : NULL);
 }
 
-/* The backward pass runs on threads of its own, while this one waits in its annotation. */
-static int main_thread(const struct wm_kineto_trace *trace, int pid)
-{
-    return trace->stepping_thread ? trace->stepping_thread : pid;
-}
-
 static void open_annotations(struct storing *storing, int64_t time_ns)
 {
     const struct wm_kineto_trace *trace = storing->trace;
@@ -154,7 +150,7 @@ static void open_annotations(struct storing *storing, int64_t time_ns)
                                                   .thread = each->thread,
                                                   .start_ns = trace->base_ns + each->start_ns,
                                                   .end_ns = trace->base_ns + each->end_ns}};
-        wm_open_ranges_add(storing->ranges, &range, main_thread(trace, each->pid));
+        wm_open_ranges_add(storing->ranges, &range, wm_kineto_main_thread(trace, each->pid));
     }
 }
 
@@ -171,10 +167,12 @@ static void store_work(struct storing *storing, const struct wm_kineto_work *wor
         .end_ns = trace->base_ns + work->end_ns,
         .stream = work->stream};
     if (call) {
+        launch.called_ns = trace->base_ns + call->time_ns;
+        launch.site = wm_kineto_site_of(storing->stacks, call);
         open_annotations(storing, call->time_ns);
-        launch.range =
-            wm_open_ranges_at(storing->ranges, call->pid, call->thread,
-                              main_thread(trace, call->pid), trace->base_ns + call->time_ns);
+        launch.range = wm_open_ranges_at(storing->ranges, call->pid, call->thread,
+                                         wm_kineto_main_thread(trace, call->pid),
+                                         trace->base_ns + call->time_ns);
     }
     wm_builder_set_duration(trace->builder, (double)(work->end_ns - work->start_ns) / 1e9);
     wm_builder_add_launch(trace->builder, &launch);
@@ -219,6 +217,7 @@ void wm_kineto_store(struct wm_kineto_trace *trace)
     put_in_order(trace);
     struct storing storing = {.trace = trace,
                               .ranges = wm_open_ranges_create(wm_builder_writer(trace->builder)),
+                              .stacks = wm_kineto_stacks_open(trace),
                               .origin_ns = origin_of(trace),
                               .pid = trace->call_count ? trace->calls->pid : 0};
     store_start(&storing);
@@ -227,5 +226,6 @@ void wm_kineto_store(struct wm_kineto_trace *trace)
     for (size_t i = 0; !trace->kernels && i < trace->counted_count; i++)
         store_counted(&storing, &trace->counted[i]);
     open_annotations(&storing, INT64_MAX);
+    wm_kineto_stacks_close(storing.stacks);
     wm_open_ranges_close(storing.ranges, 0);
 }

@@ -1,4 +1,5 @@
-/* Stores a trace's GPU work in the order of its calls, each in the annotation around its call. */
+/* Stores a trace's GPU work in the order of its calls, each with the range and the site of its
+ * call. */
 #ifndef WM_IMPORT_KINETO_LAUNCHES_H
 #define WM_IMPORT_KINETO_LAUNCHES_H
 

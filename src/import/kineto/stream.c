@@ -36,6 +36,7 @@ enum field {
     THREAD,
     ARGUMENTS,
     CORRELATION,
+    SEQUENCE,
     DEVICE,
     STREAM,
     SHARED_MEMORY,
@@ -59,6 +60,7 @@ static const struct {
     KEY("dur", DURATION, false),
     KEY("args", ARGUMENTS, false),
     KEY("correlation", CORRELATION, true),
+    KEY("Sequence number", SEQUENCE, true),
     KEY("device", DEVICE, true),
     KEY("stream", STREAM, true),
     KEY("shared memory", SHARED_MEMORY, true),
@@ -171,6 +173,9 @@ static void take_argument(struct reading *reading, const char *text, size_t leng
     switch (reading->argument) {
     case CORRELATION:
         event->correlation = whole_of(text, length);
+        break;
+    case SEQUENCE:
+        event->sequence = length && *text == '-' ? 0 : (whole_of(text, length) & INT32_MAX) + 1;
         break;
     case DEVICE:
         event->device = whole_of(text, length);

@@ -22,6 +22,8 @@ struct wm_kineto_event {
     int64_t thread;
 
     int64_t correlation;
+    /* Plus 1. It ties a node of the backward pass to the operator that made it. */
+    int64_t sequence;
     int64_t device;
     int64_t stream;
     struct wm_shape shape;

@@ -6,6 +6,9 @@
 #include <strings.h>
 
 #define STEP "ProfilerStep"
+#define MODULE "nn.Module: "
+#define BACKWARD "autograd::engine::evaluate_function: "
+#define DIGITS "0123456789"
 
 enum {
     MOST_DEVICES = 256
@@ -61,9 +64,75 @@ static void add_copy(struct wm_kineto_trace *trace, const struct wm_kineto_event
     add_work(trace, event, wm_builder_copy);
 }
 
+ptrdiff_t wm_kineto_find_thread(const struct wm_kineto_trace *trace, int pid, int id)
+{
+    for (size_t i = trace->thread_count; i-- > 0;)
+        if (trace->threads[i].id == id && trace->threads[i].pid == pid)
+            return (ptrdiff_t)i;
+    return -1;
+}
+
+/* "nn.Module: Linear_0" is the first of its class, and "train.py(12): main" a function. */
+static struct wm_site place_of(enum wm_site_kind kind, const char *name)
+{
+    if (kind == WM_SITE_OP && wm_starts_with(name, BACKWARD))
+        return (struct wm_site){.kind = WM_SITE_BACKWARD,
+                                .name = wm_strdup(name + strlen(BACKWARD))};
+    if (kind == WM_SITE_PYTHON && wm_starts_with(name, MODULE)) {
+        name += strlen(MODULE);
+        const char *end = strrchr(name, '_');
+        bool is_numbered = end && end[1] && !end[1 + strspn(end + 1, DIGITS)];
+        return (struct wm_site){
+            .kind = WM_SITE_MODULE,
+            .name = wm_strndup(name, is_numbered ? (size_t)(end - name) : strlen(name))};
+    }
+    const char *end = kind == WM_SITE_PYTHON ? strstr(name, "): ") : NULL;
+    const char *line = end ? memrchr(name, '(', (size_t)(end - name)) : NULL;
+    if (!line)
+        return (struct wm_site){.kind = kind, .name = wm_strdup(name)};
+    return (struct wm_site){.kind = kind,
+                            .name = wm_strdup(end + strlen("): ")),
+                            .file = wm_strndup(name, (size_t)(line - name)),
+                            .line = (uint32_t)strtoul(line + 1, NULL, 10)};
+}
+
+static void add_frame(struct wm_kineto_trace *trace, const struct wm_kineto_event *event,
+                      enum wm_site_kind kind, const char *name)
+{
+    ptrdiff_t thread = wm_kineto_find_thread(trace, id_of(event->pid), id_of(event->thread));
+    if (!has_times(event) || (thread < 0 && trace->thread_count == WM_KINETO_MOST_THREADS))
+        return;
+    if (thread < 0) {
+        thread = (ptrdiff_t)trace->thread_count;
+        *WM_APPEND(trace->threads, trace->thread_count) =
+            (struct wm_kineto_thread){id_of(event->pid), id_of(event->thread)};
+    }
+    int64_t *number = wm_index_at(&trace->places_by_name, name);
+    if (!*number) {
+        *WM_APPEND(trace->places, trace->place_count) = place_of(kind, name);
+        *number = (int64_t)trace->place_count;
+    }
+    *WM_APPEND(trace->frames, trace->frame_count) = (struct wm_kineto_frame){
+        .start_ns = event->start_ns,
+        .end_ns = event->start_ns + event->duration_ns,
+        .place = (uint32_t)*number - 1,
+        .thread = (unsigned)thread % WM_KINETO_MOST_THREADS,
+        .sequence = (unsigned)event->sequence % (1 << WM_KINETO_SEQUENCE_BITS)};
+}
+
+/* The name of a built-in holds its object's address, and tells no line. */
+static void add_python(struct wm_kineto_trace *trace, const struct wm_kineto_event *event)
+{
+    if (!wm_starts_with(event->name, "<built-in "))
+        add_frame(trace, event, WM_SITE_PYTHON, event->name);
+}
+
 static void add_call(struct wm_kineto_trace *trace, const struct wm_kineto_event *event)
 {
     trace->launch_calls += strstr(event->name, "Launch") && !strstr(event->name, "HostFunc");
+    if (strstr(event->name, "Synchronize") ||
+        (strstr(event->name, "Memcpy") && !strstr(event->name, "Async")))
+        add_frame(trace, event, WM_SITE_SYNC, event->name);
     if (event->correlation && event->start_ns >= 0)
         *WM_APPEND(trace->calls, trace->call_count) = (struct wm_kineto_call){
             event->start_ns, event->correlation, id_of(event->pid), id_of(event->thread)};
@@ -75,6 +144,9 @@ static void add_annotation(struct wm_kineto_trace *trace, const struct wm_kineto
     bool is_step = wm_starts_with(event->name, STEP "#");
     if (!has_times(event))
         return;
+    /* It shows a wait for data even in a trace with no stacks. */
+    if (wm_starts_with(event->name, "enumerate(DataLoader)#"))
+        add_frame(trace, event, WM_SITE_PYTHON, "torch/utils/data/dataloader.py(0): __next__");
     if (is_step)
         trace->stepping_thread = id_of(event->thread);
     *WM_APPEND(trace->annotations, trace->annotation_count) = (struct wm_kineto_annotation){
@@ -89,6 +161,8 @@ static void add_operator(struct wm_kineto_trace *trace, const struct wm_kineto_e
     trace->operators++;
     if (wm_starts_with(event->name, STEP "#"))
         add_annotation(trace, event);
+    else
+        add_frame(trace, event, WM_SITE_OP, event->name);
 }
 
 static void add_counted(struct wm_kineto_trace *trace, const struct wm_kineto_event *event)
@@ -111,6 +185,7 @@ static void take_event(void *state, const struct wm_kineto_event *event)
         void (*add)(struct wm_kineto_trace *, const struct wm_kineto_event *);
     } takers[] = {
         {"cpu_op", add_operator},
+        {"python_function", add_python},
         {"cuda_runtime", add_call},
         {"kernel", add_kernel},
         {"cuda_driver", add_call},
@@ -187,6 +262,14 @@ void wm_kineto_clear(struct wm_kineto_trace *trace)
     }
     for (size_t i = 0; i < trace->device_count; i++)
         free(trace->devices[i].name);
+    for (size_t i = 0; i < trace->place_count; i++) {
+        free(trace->places[i].name);
+        free(trace->places[i].file);
+    }
+    free(trace->places);
+    wm_index_clear(&trace->places_by_name);
+    free(trace->frames);
+    free(trace->threads);
     free(trace->work);
     free(trace->calls);
     free(trace->annotations);

@@ -8,6 +8,13 @@
 #include "import/kineto/stream.h"
 #include "import/text/messages.h"
 
+enum {
+    WM_KINETO_THREAD_BITS = 12,
+    WM_KINETO_MOST_THREADS = 1 << WM_KINETO_THREAD_BITS,
+    /* A backward pass follows its forward pass within far fewer nodes. */
+    WM_KINETO_SEQUENCE_BITS = 20,
+};
+
 /* A kernel, copy or fill. */
 struct wm_kineto_work {
     int64_t start_ns;
@@ -38,6 +45,21 @@ struct wm_kineto_annotation {
     int thread;
 };
 
+/* An operator, a Python call or a wait for the GPU. Most of a trace is these, so it is small. */
+struct wm_kineto_frame {
+    int64_t start_ns;
+    int64_t end_ns;
+    /* Indices of the trace's. */
+    uint32_t place;
+    unsigned thread : WM_KINETO_THREAD_BITS;
+    unsigned sequence : WM_KINETO_SEQUENCE_BITS;
+};
+
+struct wm_kineto_thread {
+    int pid;
+    int id;
+};
+
 /* A kernel that Kineto's range profiler counted. Its times are made up. */
 struct wm_kineto_counted {
     const char *name;
@@ -64,6 +86,15 @@ struct wm_kineto_trace {
     size_t call_count;
     struct wm_kineto_annotation *annotations;
     size_t annotation_count;
+    struct wm_kineto_frame *frames;
+    size_t frame_count;
+    /* Sites with no parents yet. */
+    struct wm_site *places;
+    size_t place_count;
+    /* By an event's name. Gives an index plus 1. */
+    struct wm_index *places_by_name;
+    struct wm_kineto_thread *threads;
+    size_t thread_count;
     struct wm_kineto_counted *counted;
     size_t counted_count;
     struct wm_kineto_device *devices;
@@ -86,7 +117,15 @@ struct wm_kineto_trace {
     struct wm_index *by_text;
 };
 
+/* The backward pass runs on threads of its own, while this one waits in its annotation. */
+static inline int wm_kineto_main_thread(const struct wm_kineto_trace *trace, int pid)
+{
+    return trace->stepping_thread ? trace->stepping_thread : pid;
+}
+
 struct wm_kineto_progress wm_kineto_read(struct wm_kineto_trace *trace, FILE *file);
+/* Its index, or -1 for one with no frames. */
+ptrdiff_t wm_kineto_find_thread(const struct wm_kineto_trace *trace, int pid, int id);
 void wm_kineto_clear(struct wm_kineto_trace *trace);
 
 #endif

@@ -133,9 +133,11 @@ static void add_launch(struct reading *reading, sqlite3_stmt *row)
         launch.shape.block[axis] = size_at(row, BLOCK + axis);
     }
     launch.shape.shared_bytes = size_at(row, STATIC_SHARED) + size_at(row, DYNAMIC_SHARED);
-    if (sqlite3_column_type(row, CALL_THREAD) != SQLITE_NULL)
+    if (sqlite3_column_type(row, CALL_THREAD) != SQLITE_NULL) {
+        launch.called_ns = launch.time_ns;
         launch.range = wm_nsys_range_at(reading->ranges, sqlite3_column_int64(row, CALL_THREAD),
                                         launch.time_ns);
+    }
     wm_builder_set_duration(nsys->builder, (double)(launch.end_ns - launch.start_ns) / 1e9);
     wm_builder_add_launch(nsys->builder, &launch);
     enum kind kind = sqlite3_column_int(row, KIND);
