@@ -39,8 +39,9 @@ test: ## lint, and run the tests under ASan and UBSan; needs no GPU
 	@$(MAKE) -j2 lint test-tools
 	$(CTEST) --label-exclude full
 
-test-full: ## the same with whole sweeps, and the analyser, the packages, fuzzing and aarch64
+test-full: ## the same with whole sweeps, the analyser, the browser, the packages, fuzzing and aarch64
 	@$(MAKE) -j2 lint test-tools LINT=--analyser
+	@scripts/setup.sh browser
 	@$(MAKE) dist wheel
 	WM_FULL=1 ASAN_OPTIONS=quarantine_size_mb=256:malloc_context_size=30 $(CTEST)
 	@$(MAKE) fuzz test-aarch64 wheel-aarch64
@@ -52,7 +53,7 @@ lint: lint-tools ## build build-test/, and check the format, the lint and the la
 lint-tools:
 	@scripts/setup.sh lint
 
-# The browser and the like are installed while the code compiles.
+# What the tests run is installed while the code compiles.
 test-tools: lint-tools
 	@scripts/setup.sh test
 

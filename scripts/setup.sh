@@ -4,8 +4,8 @@ set -eu
 cd "$(dirname "$0")/.."
 
 case ${1:-} in
-build | lint | test | fuzz | wheel | aarch64) ;;
-*) echo "usage: $0 build | lint | test | fuzz | wheel | aarch64" >&2 && exit 2 ;;
+build | lint | test | browser | fuzz | wheel | aarch64) ;;
+*) echo "usage: $0 build | lint | test | browser | fuzz | wheel | aarch64" >&2 && exit 2 ;;
 esac
 
 # A folder's packages.txt names what that folder alone needs.
@@ -83,8 +83,11 @@ if [ "$1" = test ] && ! .deps/python/bin/python -c 'import pandas, zstandard' 2>
     pip_install pandas zstandard
 fi
 
-if [ "$1" = test ]; then
+if [ "$1" = browser ]; then
     . tests/export/setup.sh
+fi
+
+if [ "$1" = test ]; then
     # Installing Debian's package would start a Prometheus server.
     if ! command -v promtool >/dev/null && [ ! -x .deps/usr/bin/promtool ] && command -v dpkg-deb >/dev/null; then
         echo "setup: unpacking Debian's promtool into .deps/"

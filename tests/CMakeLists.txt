@@ -22,7 +22,7 @@ function(wm_add_python_test name)
     ENVIRONMENT "WM_BINARY_DIR=${PROJECT_BINARY_DIR};${ARGN}")
 endfunction()
 
-# The browser's tests wait the longest, so they start first.
+# The browser's tests take the longest, so they start first.
 add_subdirectory(export)
 add_subdirectory(base)
 add_subdirectory(metrics)
