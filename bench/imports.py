@@ -183,7 +183,7 @@ def grow_trace(trace: Path, megabytes: int, path: Path) -> int:
             out.write("," * bool(copies) + "".join(pieces))
             copies += 1
         out.write("]}")
-    return copies * sum(event.get("cat") == "kernel" for event in events)
+    return copies * len([event for event in events if event.get("cat") == "kernel"])
 
 
 def measure_trace(options: argparse.Namespace, trace: Path, large: Path) -> bool:

@@ -21,7 +21,9 @@ from support import DEMO, PROJECT, shell
 
 PAGES = [PROJECT / "README.md", PROJECT / "CONTRIBUTING.md", *sorted(PROJECT.glob("docs/*.md"))]
 COMMAND = re.compile(r"(?:^|[ /])warpmeter +([a-z]+)(.*)")
-COMMAND_NEEDS_GPU = re.compile(r"warpmeter +(stat|record|top|doctor(?!.*--chip))\b")
+COMMAND_NEEDS_GPU = re.compile(
+    r"warpmeter +(stat|record|top|doctor(?!.*--chip))\b|^(dcgmi|nvidia-smi) "
+)
 PYTHON_NEEDS_GPU = re.compile(r"\b(torch|jax|warpmeter\.(region|measure|Session))\b")
 # 3 is an answer too: a metric is not available, or a gate has failed.
 ANSWERS = (0, 3)
@@ -49,11 +51,9 @@ def make_samples(text, folder):
     rows = [line.split("\t") for line in table if not line.startswith("#")][1:]
     read = re.sub(r"(>|-o|--output|--html|--perfetto|--pprof) *\S+", "", text)
     for name in {"warpmeter.db", *re.findall(r"(?<![\w./*-])[\w*-]+\.[\w.*-]+", read)}:
-        makers = [
-            command for pattern, command in rows if fnmatch(name, pattern.replace("\\*", "[*]"))
-        ]
-        if makers:
-            names = {"FILE": name, "DEMO": DEMO, "TESTS": PROJECT / "tests"}
+        makers = [command for pattern, command in rows if fnmatch(name, pattern)]
+        for file in {name.replace("*", rank) for rank in "01" if makers}:
+            names = {"FILE": file, "DEMO": DEMO, "TESTS": PROJECT / "tests"}
             settings = "".join(f"{key}={shlex.quote(str(value))}; " for key, value in names.items())
             made = shell(settings + makers[0], folder)
             assert made.returncode == 0, made.stderr
