@@ -55,7 +55,7 @@ add_subdirectory(library)
 if(WARPMETER_PROGRAM)
   add_subdirectory(agent)
   wm_layer(sources wm_platform)
-  wm_layer(collect wm_sources)
+  wm_layer(collect wm_sources wm_attribute)
   file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
   set_source_files_properties(collect/run.c PROPERTIES
     COMPILE_DEFINITIONS WM_BIN_TO_LIB="${bin_to_lib}")

@@ -74,27 +74,45 @@ struct wm_quantity_text wm_format_count(uint64_t count)
     return out;
 }
 
-bool wm_parse_duration(const char *text, uint64_t *nanoseconds)
+struct unit_factor {
+    const char *name;
+    double factor;
+};
+
+static bool parse_amount(const char *text, const struct unit_factor *units,
+                         int (*compare)(const char *, const char *), uint64_t *amount)
 {
-    static const struct {
-        const char *name;
-        double nanoseconds;
-    } units[] = {{"ns", 1},  {"us", 1e3}, {"µs", 1e3},   {"μs", 1e3},  {"ms", 1e6},
-                 {"s", 1e9}, {"m", 60e9}, {"min", 60e9}, {"h", 3600e9}};
     size_t digits = strspn(text, "0123456789.");
     char *end;
     double number = strtod(text, &end);
     if (!digits || end != text + digits)
         return false;
     end += strspn(end, " ");
-    for (size_t i = 0; i < sizeof(units) / sizeof(units[0]); i++) {
-        double time = rint(number * units[i].nanoseconds);
-        if (strcmp(end, units[i].name) == 0 && time >= 1 && time < 0x1p61) {
-            *nanoseconds = (uint64_t)time;
+    for (; units->name; units++) {
+        double scaled = rint(number * units->factor);
+        if (compare(end, units->name) == 0 && scaled >= 1 && scaled < 0x1p61) {
+            *amount = (uint64_t)scaled;
             return true;
         }
     }
     return false;
+}
+
+bool wm_parse_duration(const char *text, uint64_t *nanoseconds)
+{
+    static const struct unit_factor units[] = {
+        {"ns", 1},   {"us", 1e3},   {"µs", 1e3},   {"μs", 1e3},    {"ms", 1e6}, {"s", 1e9},
+        {"m", 60e9}, {"min", 60e9}, {"h", 3600e9}, {"d", 86400e9}, {0}};
+    return parse_amount(text, units, strcmp, nanoseconds);
+}
+
+bool wm_parse_size(const char *text, uint64_t *bytes)
+{
+    static const struct unit_factor units[] = {
+        {"B", 1},        {"kB", 1e3},     {"MB", 1e6},     {"GB", 1e9}, {"TB", 1e12},
+        {"k", 1e3},      {"M", 1e6},      {"G", 1e9},      {"T", 1e12}, {"KiB", 0x1p10},
+        {"MiB", 0x1p20}, {"GiB", 0x1p30}, {"TiB", 0x1p40}, {0}};
+    return parse_amount(text, units, strcasecmp, bytes);
 }
 
 struct wm_quantity_text wm_format_seconds(int64_t nanoseconds)

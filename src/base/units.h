@@ -20,5 +20,7 @@ struct wm_quantity_text wm_format_seconds(int64_t nanoseconds);
 
 /* A time above zero with its unit, such as "100us" or "1.5s". */
 bool wm_parse_duration(const char *text, uint64_t *nanoseconds);
+/* Bytes with their unit, such as "256MB" or "1.5GiB". */
+bool wm_parse_size(const char *text, uint64_t *bytes);
 
 #endif

@@ -20,6 +20,8 @@ enum wm_option_type {
     WM_OPTION_OUTPUT,   /* const char *: a file to replace, so not a recording or a profile */
     WM_OPTION_COUNT,    /* uint64_t */
     WM_OPTION_DURATION, /* uint64_t, in nanoseconds */
+    WM_OPTION_MOMENT,   /* the same, which may be 0 */
+    WM_OPTION_SIZE,     /* uint64_t, in bytes */
     WM_OPTION_LIST,     /* struct wm_strings, one item for each use */
 };
 

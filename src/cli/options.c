@@ -1,5 +1,6 @@
 #include "cli/command.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <getopt.h>
 #include <stdint.h>
@@ -62,6 +63,19 @@ static bool parse_count(const char *text, uint64_t *count)
     return *text >= '0' && *text <= '9' && !*end && !errno;
 }
 
+static bool parse_moment(const char *text, uint64_t *nanoseconds)
+{
+    *nanoseconds = 0;
+    if (*text != '0' || wm_parse_duration(text, nanoseconds))
+        return wm_parse_duration(text, nanoseconds);
+    const char *unit = text + strspn(text, "0.");
+    char *one = wm_format("1%s", unit);
+    bool is_zero =
+        !*unit || (!isdigit((unsigned char)*unit) && wm_parse_duration(one, &(uint64_t){0}));
+    free(one);
+    return is_zero;
+}
+
 static bool store(const struct wm_option *option, const char *text, void *settings)
 {
     void *value = (char *)settings + option->offset;
@@ -80,6 +94,10 @@ static bool store(const struct wm_option *option, const char *text, void *settin
         return parse_count(text, value);
     case WM_OPTION_DURATION:
         return wm_parse_duration(text, value);
+    case WM_OPTION_MOMENT:
+        return parse_moment(text, value);
+    case WM_OPTION_SIZE:
+        return wm_parse_size(text, value);
     }
     return true;
 }
@@ -146,8 +164,9 @@ char **wm_parse_options(const struct wm_command *command, int argc, char **argv,
             *status = WM_EXIT_DONE;
         } else if (option->name) {
             *status = wm_usage_error(command, "--%s takes %s, not '%s'", option->name,
-                                     option->type == WM_OPTION_COUNT
-                                         ? "a whole number"
+                                     option->type == WM_OPTION_COUNT ? "a whole number"
+                                     : option->type == WM_OPTION_SIZE
+                                         ? "a size with its unit, such as 256MB"
                                          : "a time with its unit, such as 100us or 10s",
                                      optarg);
         } else if (code == ':') {

@@ -9,6 +9,7 @@ struct settings {
     struct wm_strings metrics;
     uint64_t interval;
     uint64_t duration;
+    uint64_t max_size;
     const char *output;
     const char *by;
     bool no_trace;
@@ -25,6 +26,7 @@ static const struct wm_option options[] = {
      "watch every GPU for this long, with no program"},
     {"by", 0, WM_OPTION_TEXT, AT(by), "WHAT", WM_BY_HELP},
     {"output", 'o', WM_OPTION_TEXT, AT(output), "FILE", WM_OUTPUT_HELP},
+    {"max-size", 0, WM_OPTION_SIZE, AT(max_size), "SIZE", "thin out old detail to stay under this"},
     {"no-trace", 0, WM_OPTION_FLAG, AT(no_trace), NULL,
      "put nothing into the program; only sample"},
     {"strict", 0, WM_OPTION_FLAG, AT(strict), NULL,
@@ -39,7 +41,8 @@ static int check_and_record(const struct settings *settings, char **program, int
     const struct wm_command *command = &wm_record_command;
     if (!program[0] == !settings->duration)
         return wm_usage_error(command, "give either --duration or a program to run, after --");
-    if (wm_check_interval(command, settings->interval) || wm_check_by(command, settings->by))
+    if (wm_check_interval(command, settings->interval) ||
+        wm_check_size(command, settings->max_size) || wm_check_by(command, settings->by))
         return WM_EXIT_USAGE;
     if (wm_strings_find(&settings->metrics, "") >= 0)
         return wm_usage_error(command, "--metrics is empty");
@@ -48,11 +51,12 @@ static int check_and_record(const struct settings *settings, char **program, int
     struct wm_problem error = {0};
     char *path = wm_output_path(settings->output, &error);
     struct wm_sampled_job job = {.path = path,
-                                 .collecting.program = program,
+                                 .collecting = {.program = program, .launch_count = UINT64_MAX},
                                  .sampling = {.metrics = &settings->metrics,
                                               .interval_ns = settings->interval,
                                               .traces = program[0] && !settings->no_trace},
                                  .duration = settings->duration,
+                                 .most_bytes = settings->max_size,
                                  .summary = {.by = settings->by, .strict = settings->strict}};
     wm_cupti_follow_program(program[0]);
     int status = path ? wm_run_sampled(&job, wait_status) : wm_exit_with(&error);
@@ -62,7 +66,8 @@ static int check_and_record(const struct settings *settings, char **program, int
 
 static int run(int argc, char **argv)
 {
-    struct settings settings = {.output = WM_DEFAULT_RECORDING, .interval = WM_NO_INTERVAL};
+    struct settings settings = {
+        .output = WM_DEFAULT_RECORDING, .interval = WM_NO_INTERVAL, .max_size = WM_ANY_SIZE};
     int status;
     int wait_status = 0;
     setvbuf(stderr, NULL, _IOLBF, 0);

@@ -33,6 +33,8 @@ static const struct wm_option options[] = {
     {"range", 'r', WM_OPTION_TEXT, AT(ranges), "REGEX", "only launches inside such an NVTX range"},
     {"exclude-range", 0, WM_OPTION_TEXT, AT(excluded_ranges), "REGEX",
      "leave out launches inside such an NVTX range"},
+    {"from", 0, WM_OPTION_MOMENT, AT(from), "TIME", "start this long after the first kernel"},
+    {"to", 0, WM_OPTION_DURATION, AT(to), "TIME", "end this long after the first kernel"},
     {"chip", 0, WM_OPTION_TEXT, AT(import.chip), "CHIP", "for a file that does not name its GPU"},
     {"board", 0, WM_OPTION_TEXT, AT(import.board), "BOARD", "the Jetson that a log is from"},
     {"output", 'o', WM_OPTION_TEXT, AT(import.output), "FILE", "save what was read as a recording"},
@@ -99,6 +101,8 @@ static int print_files(FILE *out, const struct wm_strings *paths,
                                        .samples = settings->samples,
                                        .unfiltered = settings->unfiltered,
                                        .origin = origin_of(settings),
+                                       .from_ns = (int64_t)settings->from,
+                                       .to_ns = (int64_t)settings->to,
                                        .only_ranges = only,
                                        .except_ranges = except,
                                        .only_visits_tracks =
@@ -161,6 +165,8 @@ static int check_and_print(const struct wm_report_settings *settings, char **fil
     if (origin_of(settings) == WM_ORIGIN_COUNT)
         return wm_usage_error(command, "--origin takes kernel, first-sample or raw, not '%s'",
                               settings->origin);
+    if (settings->to && settings->to <= settings->from)
+        return wm_usage_error(command, "--to must be later than --from");
     const char *saved = settings->import.output;
     if (saved && !*saved)
         return wm_usage_error(command, "--output needs a file name");

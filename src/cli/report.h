@@ -18,6 +18,8 @@ struct wm_report_settings {
     bool samples;
     bool unfiltered;
     const char *origin;
+    uint64_t from;
+    uint64_t to;
     const char *ranges;
     const char *excluded_ranges;
     struct wm_import_options import;

@@ -16,6 +16,11 @@ int wm_check_interval(const struct wm_command *command, uint64_t interval)
     return interval < WM_MICROSECOND ? wm_usage_error(command, "--interval takes 1us or more") : 0;
 }
 
+int wm_check_size(const struct wm_command *command, uint64_t bytes)
+{
+    return bytes < WM_SMALLEST_SIZE ? wm_usage_error(command, "--max-size takes 8MB or more") : 0;
+}
+
 static void warn(const struct wm_problem *finding)
 {
     wm_problem_print(stderr, "warpmeter", finding);
@@ -81,6 +86,9 @@ static void sample(const struct wm_sampled_job *job, struct wm_samplers *sampler
                    struct wm_problem *error)
 {
     struct wm_recorder *recorder = wm_recorder_start(samplers, writer, warn);
+    wm_recorder_keep_totals(recorder, &(struct wm_totaller_options){job->most_bytes,
+                                                                    job->collecting.launch_skip,
+                                                                    job->collecting.launch_count});
     if (job->sampling.traces && !samplers->cupti)
         wm_writer_add_finding(
             writer,

@@ -16,11 +16,15 @@ struct wm_sampled_job {
     struct wm_sampler_options sampling;
     /* How long to watch, where there is no program. */
     uint64_t duration;
+    /* Of the recording, or WM_ANY_SIZE. */
+    uint64_t most_bytes;
     struct wm_report_settings summary;
 };
 
 /* Gives 0, or the exit status for an interval that is too short. */
 int wm_check_interval(const struct wm_command *command, uint64_t interval);
+/* Likewise for a size that is too small. */
+int wm_check_size(const struct wm_command *command, uint64_t bytes);
 /* Records and prints. Gives the exit status, and the program's as waitpid does. */
 int wm_run_sampled(const struct wm_sampled_job *job, int *wait_status);
 

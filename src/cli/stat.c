@@ -26,6 +26,7 @@ struct settings {
     const char *by;
     const char *passes;
     uint64_t interval;
+    uint64_t max_size;
     uint64_t launch_skip;
     uint64_t launch_count;
     uint64_t batch;
@@ -35,7 +36,8 @@ struct settings {
 };
 
 enum {
-    LARGEST_EVERY = 1000000
+    LARGEST_EVERY = 1000000,
+    USUAL_SIZE = 256000000,
 };
 
 #define AT(field) offsetof(struct settings, field)
@@ -54,6 +56,8 @@ static const struct wm_option options[] = {
      "skip each process's first N matching launches"},
     {"launch-count", 'c', WM_OPTION_COUNT, AT(launch_count), "N", "then show at most N launches"},
     {"output", 'o', WM_OPTION_TEXT, AT(output), "FILE", WM_OUTPUT_HELP},
+    {"max-size", 0, WM_OPTION_SIZE, AT(max_size), "SIZE",
+     "thin out old detail past this (default 256MB)"},
     {"exact", 0, WM_OPTION_FLAG, AT(exact), NULL,
      "count launches one at a time, as the next three do"},
     {"passes", 0, WM_OPTION_TEXT, AT(passes), "MODE", "for several passes: auto, replay or rerun"},
@@ -121,7 +125,10 @@ static int check_settings(const struct settings *settings, char **program)
     if (settings->interval != WM_NO_INTERVAL && counting_option(settings))
         return wm_usage_error(command, "--interval cannot go with %s, which takes no samples",
                               counting_option(settings));
-    return wm_check_interval(command, settings->interval) ?: wm_check_by(command, settings->by);
+    if (settings->max_size != UNSET && counting_option(settings))
+        return wm_usage_error(command, "--max-size cannot go with %s, which keeps every launch",
+                              counting_option(settings));
+    return wm_check_interval(command, settings->interval) ?: wm_check_size(command, settings->max_size) ?: wm_check_by(command, settings->by);
 }
 
 static bool must_count(const struct settings *settings)
@@ -158,6 +165,7 @@ static int measure(const struct settings *settings, const struct wm_collect_opti
                      .interval_ns = settings->interval,
                      .for_kernels = true,
                      .traces = true},
+        .most_bytes = settings->max_size == UNSET ? USUAL_SIZE : settings->max_size,
         .summary = {.by = settings->by, .strict = settings->strict}};
     int status = must_count(settings) ? wm_run_counted(path, &settings->metrics, collecting,
                                                        &job.summary, wait_status)
@@ -197,6 +205,7 @@ static int run(int argc, char **argv)
     struct settings settings = {.output = WM_DEFAULT_RECORDING,
                                 .interval = WM_NO_INTERVAL,
                                 .launch_count = UINT64_MAX,
+                                .max_size = UNSET,
                                 .batch = UNSET,
                                 .every = UNSET};
     int status;

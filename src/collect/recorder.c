@@ -33,6 +33,8 @@ struct source {
 
 struct wm_recorder {
     struct wm_writer *writer;
+    /* May be NULL. */
+    struct wm_totaller *totaller;
     void (*on_finding)(const struct wm_problem *finding);
     /* The source whose clock the recording has, or NULL. */
     const struct source *reference;
@@ -126,6 +128,17 @@ struct wm_recorder *wm_recorder_start(struct wm_samplers *samplers, struct wm_wr
     return recorder;
 }
 
+void wm_recorder_keep_totals(struct wm_recorder *recorder,
+                             const struct wm_totaller_options *options)
+{
+    recorder->totaller = wm_totaller_open(recorder->writer, options,
+                                          wm_recorder_host_time(recorder, wm_real_time()));
+    for (size_t i = 0; i < recorder->count; i++)
+        if (recorder->sources[i].timeline)
+            wm_totaller_add_timeline(recorder->totaller,
+                                     &(*recorder->sources[i].sampler)->timeline);
+}
+
 /* Until the program has come to a GPU, it may yet bring the switches that filter its samples. */
 static void tell_of_others(struct source *source, bool at_end)
 {
@@ -190,6 +203,8 @@ void wm_recorder_poll(struct wm_recorder *recorder)
     }
     if (recorder->has_program && now >= recorder->look_at)
         look_for_others(recorder, -1);
+    if (recorder->totaller)
+        wm_totaller_poll(recorder->totaller, wm_recorder_host_time(recorder, wm_real_time()));
 }
 
 uint64_t wm_recorder_period(const struct wm_recorder *recorder)
@@ -207,6 +222,8 @@ void wm_recorder_stop(struct wm_recorder *recorder)
         *source->sampler = NULL;
         tell_of_others(source, true);
     }
+    wm_totaller_close(recorder->totaller);
+    recorder->totaller = NULL;
 }
 
 void wm_recorder_free(struct wm_recorder *recorder)
@@ -234,6 +251,8 @@ void wm_recorder_use_gpu(struct wm_recorder *recorder, const char *uuid)
         struct wm_problem problem = {0};
         if (sampler->start(sampler, &problem)) {
             source->timeline = wm_writer_add_timeline(recorder->writer, &sampler->timeline);
+            if (recorder->totaller)
+                wm_totaller_add_timeline(recorder->totaller, &sampler->timeline);
             continue;
         }
         add_finding(recorder, &problem);
@@ -262,6 +281,13 @@ static const struct source *source_of(const struct wm_recorder *recorder, int gp
         if (recorder->sources[i].gpu == gpu && gpu != WM_WHOLE_SOC)
             return &recorder->sources[i];
     return NULL;
+}
+
+void wm_recorder_note_launch(struct wm_recorder *recorder, const struct wm_launch *launch, int gpu,
+                             int pid, bool is_copy)
+{
+    if (recorder->totaller)
+        wm_totaller_add_launch(recorder->totaller, launch, gpu, pid, is_copy);
 }
 
 void wm_recorder_add_switch(struct wm_recorder *recorder, int gpu, const struct wm_switch *change)

@@ -4,13 +4,16 @@
 #define WM_COLLECT_RECORDER_H
 
 #include "collect/samplers.h"
-#include "store/writer.h"
+#include "collect/totaller.h"
 
 struct wm_recorder;
 
 /* on_finding, which may be NULL, hears of each finding as it comes up. */
 struct wm_recorder *wm_recorder_start(struct wm_samplers *samplers, struct wm_writer *writer,
                                       void (*on_finding)(const struct wm_problem *finding));
+/* Before the first poll: a long run will be added up as it goes, and kept to a size. */
+void wm_recorder_keep_totals(struct wm_recorder *recorder,
+                             const struct wm_totaller_options *options);
 void wm_recorder_poll(struct wm_recorder *recorder);
 /* How often it wants polling. */
 uint64_t wm_recorder_period(const struct wm_recorder *recorder);
@@ -26,6 +29,9 @@ bool wm_recorder_awaits_use(const struct wm_recorder *recorder);
 void wm_recorder_use_gpu(struct wm_recorder *recorder, const char *uuid);
 /* Notes a process of the program on a GPU. Gives that GPU's number, or -1 if it is not sampled. */
 int wm_recorder_note_process(struct wm_recorder *recorder, const char *uuid, bool has_switches);
+/* For each traced launch, once it is stored. */
+void wm_recorder_note_launch(struct wm_recorder *recorder, const struct wm_launch *launch, int gpu,
+                             int pid, bool is_copy);
 void wm_recorder_add_switch(struct wm_recorder *recorder, int gpu, const struct wm_switch *change);
 /* A process runs on with no trace, so any sample after this CLOCK_REALTIME may hold its work. */
 void wm_recorder_stop_filtering(struct wm_recorder *recorder, int64_t time_ns);

@@ -135,6 +135,8 @@ static void add_launch(struct wm_tracing *tracing, const struct wm_traced *trace
                                .left_out = !is_selected};
     store_duration(run, wm_writer_add_launch(run->writer, &launch),
                    activity->end - activity->start);
+    wm_recorder_note_launch(run->options->recorder, &launch, device->gpu, tracing->pid,
+                            wm_roster_facts(kernel)->is_copy);
     run->launches += is_selected;
 }
 

@@ -70,15 +70,29 @@ bool wm_recording_has_detail(const struct wm_recording *recording)
     return true;
 }
 
+struct wm_period wm_recording_round_out(const struct wm_recording *recording,
+                                        struct wm_period period)
+{
+    sqlite3_stmt *row = wm_statement(
+        recording->db,
+        "SELECT min(start_ns) AS first, max(end_ns) AS last FROM totals GROUP BY period "
+        "HAVING last > ? AND first < ?");
+    sqlite3_bind_int64(row, 1, period.start_ns);
+    sqlite3_bind_int64(row, 2, period.end_ns);
+    while (sqlite3_step(row) == SQLITE_ROW)
+        period = (struct wm_period){MIN(period.start_ns, wm_time_at(row, 0)),
+                                    MAX(period.end_ns, wm_time_at(row, 1))};
+    sqlite3_reset(row);
+    return period;
+}
+
 bool wm_recording_first_kernel(const struct wm_recording *recording, int64_t *start_ns)
 {
-#define FIRST_OF(table, shown)                                                                     \
-    "SELECT min(start_ns) AS first FROM " table " WHERE end_ns AND " shown                         \
-    " AND kernel IN (SELECT id FROM kernels WHERE kind != 'copy')"
-    sqlite3_stmt *row =
-        wm_statement(recording->db, recording->has_totals
-                                        ? FIRST_OF("totals", "NOT left_out AND NOT past_limits")
-                                        : FIRST_OF("launches", "method IS NOT '" WM_LEFT_OUT "'"));
+#define FIRST_OF(table)                                                                            \
+    "SELECT min(start_ns) FROM " table                                                             \
+    " WHERE end_ns AND kernel IN (SELECT id FROM kernels WHERE kind != 'copy')"
+    sqlite3_stmt *row = wm_statement(recording->db, recording->has_totals ? FIRST_OF("totals")
+                                                                          : FIRST_OF("launches"));
 #undef FIRST_OF
     bool found = sqlite3_step(row) == SQLITE_ROW && sqlite3_column_type(row, 0) != SQLITE_NULL;
     if (found)

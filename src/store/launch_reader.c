@@ -71,9 +71,7 @@ bool wm_recording_knows(const struct wm_recording *recording, const struct wm_la
 bool wm_recording_visit(const struct wm_recording *recording, enum wm_order order,
                         wm_launch_visitor *visit, void *argument, struct wm_problem *error)
 {
-    return wm_recording_visit_untotalled(recording,
-                                         &(struct wm_untotalled){INT64_MIN, INT64_MIN, INT64_MAX},
-                                         order, visit, argument, error);
+    return wm_recording_visit_untotalled(recording, NULL, order, visit, argument, error);
 }
 
 bool wm_recording_visit_untotalled(const struct wm_recording *recording,
@@ -81,6 +79,8 @@ bool wm_recording_visit_untotalled(const struct wm_recording *recording,
                                    wm_launch_visitor *visit, void *argument,
                                    struct wm_problem *error)
 {
+    static const struct wm_untotalled all = {INT64_MIN, INT64_MIN, INT64_MAX};
+    launches = launches ? launches : &all;
     bool is_old = recording->version < 2;
     const char *keys = "id";
     if (order == WM_BY_GPU_AND_START && !is_old && recording->context_count > 1)

@@ -69,6 +69,9 @@ struct wm_recording wm_recording_within(const struct wm_recording *recording,
                                         struct wm_period period);
 /* Whether all that is shown has every launch and sample. */
 bool wm_recording_has_detail(const struct wm_recording *recording);
+/* Widens a period to the periods of totals that reach into it. */
+struct wm_period wm_recording_round_out(const struct wm_recording *recording,
+                                        struct wm_period period);
 /* Of the whole run. False where no kernel was traced. */
 bool wm_recording_first_kernel(const struct wm_recording *recording, int64_t *start_ns);
 
@@ -85,7 +88,7 @@ enum wm_order {
 bool wm_recording_visit(const struct wm_recording *recording, enum wm_order order,
                         wm_launch_visitor *visit, void *argument, struct wm_problem *error);
 
-/* Only these launches and their neighbours, which come as left out. */
+/* Only these launches and their neighbours, which come as left out. NULL is all of them. */
 bool wm_recording_visit_untotalled(const struct wm_recording *recording,
                                    const struct wm_untotalled *launches, enum wm_order order,
                                    wm_launch_visitor *visit, void *argument,

@@ -40,6 +40,7 @@ struct wm_merge {
     size_t origin_count;
     int next_gpu;
     size_t timelines;
+    int64_t last_period;
 
     /* These give an id, or an index plus 1. */
     struct wm_index *kernels;

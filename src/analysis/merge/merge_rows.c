@@ -5,6 +5,8 @@
 #include <stdlib.h>
 
 #include "analysis/names/spelling.h"
+#include "store/subtotals.h"
+#include "store/thinning.h"
 
 enum {
     /* Bounds the GPU numbers of a damaged file. */
@@ -26,6 +28,10 @@ struct copy {
     int64_t *launches;
     size_t launch_count;
     int64_t first_launch;
+    /* Of the launches that its totals lack, by their new ids. */
+    struct wm_untotalled *untotalled;
+    int64_t timelines_before;
+    int64_t periods_before;
     double values[WM_MAX_IMPORTED_COUNTERS];
 };
 
@@ -124,6 +130,56 @@ static double transfer(const struct wm_column *column, const double *values)
     return wm_formula_evaluate(column->formula, inputs, &result) ? result : NAN;
 }
 
+static struct wm_launch renumbered(const struct copy *copy, const struct wm_launch *launch)
+{
+    struct wm_launch merged = *launch;
+    merged.kernel = copy->kernels[launch->kernel];
+    merged.context = copy->contexts[launch->context];
+    merged.range = copy->ranges[launch->range];
+    merged.site = copy->sites[launch->site];
+    return merged;
+}
+
+static void note_untotalled(struct copy *copy, int64_t old_id, int64_t id)
+{
+    const struct wm_recording *file = copy->file;
+    if (!file->has_totals)
+        copy->untotalled[0] = (struct wm_untotalled){copy->first_launch, copy->first_launch, id};
+    for (size_t i = 0; file->has_totals && i < file->untotalled_count; i++) {
+        struct wm_untotalled *launches = &copy->untotalled[i];
+        if (old_id < file->untotalled[i].first_neighbour || old_id > file->untotalled[i].last)
+            continue;
+        if (!launches->first_neighbour)
+            launches->first_neighbour = id;
+        if (!launches->first && old_id >= file->untotalled[i].first)
+            launches->first = id;
+        launches->last = id;
+    }
+}
+
+static void add_subtotal(void *argument, int64_t period, const struct wm_subtotal *subtotal)
+{
+    struct copy *copy = argument;
+    struct wm_subtotal merged = *subtotal;
+    merged.launch = renumbered(copy, &subtotal->launch);
+    merged.timeline += merged.timeline ? copy->timelines_before : 0;
+    period = copy->periods_before + (uint32_t)period;
+    if (copy->merge->last_period < period)
+        copy->merge->last_period = period;
+    wm_writer_add_subtotal(copy->merge->writer, period, &merged);
+}
+
+static bool add_totals(struct copy *copy, struct wm_problem *error)
+{
+    const struct wm_recording *file = copy->file;
+    for (size_t i = 0; i <= file->untotalled_count; i++)
+        if (copy->untotalled[i].first)
+            wm_writer_add_untotalled(copy->merge->writer, &copy->untotalled[i]);
+    for (size_t i = 0; i < file->thinned_count; i++)
+        wm_writer_add_thinned(copy->merge->writer, file->thinned[i]);
+    return wm_recording_visit_subtotals(file, add_subtotal, copy, error);
+}
+
 static void add_launch(void *argument, const struct wm_launch *launch, const double *values)
 {
     struct copy *copy = argument;
@@ -131,11 +187,7 @@ static void add_launch(void *argument, const struct wm_launch *launch, const dou
     int64_t *finding = &copy->findings[launch->finding];
     if (launch->finding && !*finding)
         *finding = wm_writer_add_finding(writer, &copy->file->findings[launch->finding - 1]);
-    struct wm_launch merged = *launch;
-    merged.kernel = copy->kernels[launch->kernel];
-    merged.context = copy->contexts[launch->context];
-    merged.range = copy->ranges[launch->range];
-    merged.site = copy->sites[launch->site];
+    struct wm_launch merged = renumbered(copy, launch);
     merged.finding = *finding;
     int64_t id = wm_writer_add_launch(writer, &merged);
 
@@ -146,6 +198,7 @@ static void add_launch(void *argument, const struct wm_launch *launch, const dou
     wm_writer_add_values(writer, id, copy->values);
     if (!copy->first_launch)
         copy->first_launch = id;
+    note_untotalled(copy, launch->id, id);
     if (copy->file->timeline_count)
         *WM_APPEND(copy->launches, copy->launch_count) = launch->id;
 }
@@ -199,6 +252,10 @@ bool wm_merge_rows(struct wm_merge *merge, const struct wm_recording *file,
                         .file = file,
                         .transfers = wm_merge_metrics(merge, file),
                         .first_gpu = merge->next_gpu,
+                        .untotalled =
+                            wm_alloc(file->untotalled_count + 1, sizeof(struct wm_untotalled)),
+                        .timelines_before = (int64_t)merge->timelines,
+                        .periods_before = merge->last_period,
                         .contexts = wm_alloc(file->context_count + 2, sizeof(int64_t)),
                         .kernels = wm_alloc(file->kernel_count + 1, sizeof(int64_t)),
                         .ranges = wm_alloc(file->range_count + 1, sizeof(int64_t)),
@@ -211,7 +268,7 @@ bool wm_merge_rows(struct wm_merge *merge, const struct wm_recording *file,
     add_sites(&copy);
     bool read = wm_recording_visit(file, WM_AS_STORED, add_launch, &copy, error) &&
                 wm_recording_visit_spans(file, add_span, &copy, error) &&
-                add_timelines(&copy, error);
+                add_timelines(&copy, error) && add_totals(&copy, error);
     for (size_t i = 0; i < file->finding_count; i++)
         if (!copy.findings[i + 1] && file->findings[i].reason)
             wm_merge_note(merge, file, &file->findings[i]);
@@ -223,5 +280,6 @@ bool wm_merge_rows(struct wm_merge *merge, const struct wm_recording *file,
     free(copy.sites);
     free(copy.findings);
     free(copy.launches);
+    free(copy.untotalled);
     return read;
 }

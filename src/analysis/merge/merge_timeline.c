@@ -26,6 +26,7 @@ static void add_gaps_until(struct copy *copy, int64_t time_ns)
 static void add_block(void *argument, const struct wm_sample_block *block)
 {
     struct copy *copy = argument;
+    wm_writer_set_coarse(copy->writer, copy->timeline, block->is_coarse);
     for (size_t sample = 0; sample < block->count; sample++) {
         for (size_t i = 0; i < copy->counters; i++)
             copy->values[i] = block->values[i * block->count + sample];

@@ -2,7 +2,9 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
+#include "analysis/report/stored.h"
 #include "model/range_path.h"
 
 struct visit {
@@ -12,6 +14,10 @@ struct visit {
     /* The kernels that each context's process has launched, kept by its first context. */
     uint64_t *seen;
     size_t *process_of;
+    /* Where not all launches come, so that they cannot be counted: by first context, the time of
+     * those that are within the limits. Else NULL. */
+    struct wm_period *within;
+    bool ignores_ranges;
 };
 
 static uint64_t info_count(const struct wm_recording *recording, const char *key, uint64_t absent)
@@ -60,18 +66,39 @@ static bool is_limited(const struct wm_launches *launches)
 static bool is_within_limits(struct visit *visit, const struct wm_launch *launch)
 {
     const struct wm_launches *launches = visit->launches;
-    uint64_t *seen = &visit->seen[visit->process_of[launch->context - 1]], place = *seen;
-    *seen += !launches->recording->kernels[launch->kernel - 1].is_copy;
+    size_t process = visit->process_of[launch->context - 1];
+    if (visit->within)
+        return launch->start_ns >= visit->within[process].start_ns &&
+               launch->end_ns <= visit->within[process].end_ns;
+    uint64_t place = visit->seen[process];
+    visit->seen[process] += !launches->recording->kernels[launch->kernel - 1].is_copy;
     return place >= launches->skip && place - launches->skip < launches->most;
+}
+
+static void show(const struct visit *visit, const struct wm_launch *launch,
+                 const struct wm_share *share)
+{
+    if (visit->ignores_ranges || visit->launches->selected[launch->range])
+        visit->visitor(visit->argument, launch, share);
 }
 
 static void visit_share(void *argument, const struct wm_launch *launch,
                         const struct wm_share *share)
 {
+    if (!launch->left_out && is_within_limits(argument, launch))
+        show(argument, launch, share);
+}
+
+static void visit_stored(void *argument, const struct wm_launch *launch,
+                         const struct wm_share *share, bool is_past_limits)
+{
     struct visit *visit = argument;
-    if (!launch->left_out && is_within_limits(visit, launch) &&
-        visit->launches->selected[launch->range])
-        visit->visitor(visit->argument, launch, share);
+    if (launch->left_out)
+        return;
+    if (!visit->launches->recording->kernels[launch->kernel - 1].is_copy)
+        visit->seen[visit->process_of[launch->context - 1]] += launch->repeats;
+    if (!is_past_limits)
+        show(visit, launch, share);
 }
 
 static void visit_launch(void *argument, const struct wm_launch *launch, const double *values)
@@ -85,23 +112,104 @@ static bool is_same_process(const struct wm_context *one, const struct wm_contex
            strcmp(one->host ? one->host : "", other->host ? other->host : "") == 0;
 }
 
+static struct visit begin_visit(const struct wm_launches *launches, wm_share_visitor *visitor,
+                                void *argument)
+{
+    const struct wm_recording *recording = launches->recording;
+    struct visit visit = {.launches = launches,
+                          .visitor = visitor,
+                          .argument = argument,
+                          .seen = wm_alloc(recording->context_count, sizeof(*visit.seen)),
+                          .process_of =
+                              wm_alloc(recording->context_count, sizeof(*visit.process_of))};
+    for (size_t i = 0; is_limited(launches) && i < recording->context_count; i++)
+        while (!is_same_process(&recording->contexts[visit.process_of[i]], &recording->contexts[i]))
+            visit.process_of[i]++;
+    return visit;
+}
+
+static void end_visit(struct visit *visit)
+{
+    free(visit->seen);
+    free(visit->process_of);
+    free(visit->within);
+}
+
+static bool read_detail(struct visit *visit, const struct wm_untotalled *only, bool in_order,
+                        struct wm_problem *error)
+{
+    const struct wm_launches *launches = visit->launches;
+    in_order |= is_limited(launches);
+    if (launches->tracks)
+        return wm_visit_shares(launches->recording, launches->request, launches->tracks, only,
+                               in_order, visit_share, visit, error);
+    return wm_recording_visit_untotalled(launches->recording, only,
+                                         in_order ? WM_BY_LAUNCH_CALL : WM_AS_STORED, visit_launch,
+                                         visit, error);
+}
+
+static bool read_totals(struct visit *visit, struct wm_problem *error)
+{
+    const struct wm_recording *recording = visit->launches->recording;
+    bool read = wm_visit_stored(recording, visit->launches->request, visit_stored, visit, error);
+    for (size_t i = 0; read && i < recording->untotalled_count; i++)
+        read = read_detail(visit, &recording->untotalled[i], false, error);
+    return read;
+}
+
+static void widen(void *argument, const struct wm_launch *launch, const struct wm_share *share)
+{
+    (void)share;
+    const struct visit *visit = argument;
+    struct wm_period *within = &visit->within[visit->process_of[launch->context - 1]];
+    *within = (struct wm_period){MIN(within->start_ns, launch->start_ns),
+                                 MAX(within->end_ns, launch->end_ns)};
+}
+
+static bool find_limits_in_time(struct visit *visit, struct wm_problem *error)
+{
+    const struct wm_recording whole = wm_recording_within(visit->launches->recording, WM_ALL_TIME);
+    struct wm_launches unsolved = *visit->launches;
+    unsolved.recording = &whole;
+    unsolved.tracks = NULL;
+    visit->within = wm_alloc(whole.context_count, sizeof(*visit->within));
+    for (size_t i = 0; i < whole.context_count; i++)
+        visit->within[i] = (struct wm_period){INT64_MAX, INT64_MIN};
+    struct visit counting = begin_visit(&unsolved, widen, visit);
+    counting.ignores_ranges = true;
+    bool read = whole.has_totals ? read_totals(&counting, error)
+                                 : read_detail(&counting, NULL, true, error);
+    end_visit(&counting);
+    return read;
+}
+
 bool wm_launches_visit(const struct wm_launches *launches, bool in_order, wm_share_visitor *visitor,
                        void *argument, struct wm_problem *error)
 {
     const struct wm_recording *recording = launches->recording;
-    struct visit visit = {launches, visitor, argument,
-                          wm_alloc(recording->context_count, sizeof(*visit.seen)),
-                          wm_alloc(recording->context_count, sizeof(*visit.process_of))};
-    for (size_t i = 0; is_limited(launches) && i < recording->context_count; i++)
-        while (!is_same_process(&recording->contexts[visit.process_of[i]], &recording->contexts[i]))
-            visit.process_of[i]++;
-    in_order |= is_limited(launches);
-    enum wm_order order = in_order ? WM_BY_LAUNCH_CALL : WM_AS_STORED;
-    bool read = launches->tracks
-                    ? wm_visit_shares(recording, launches->request, launches->tracks, in_order,
-                                      visit_share, &visit, error)
-                    : wm_recording_visit(recording, order, visit_launch, &visit, error);
-    free(visit.seen);
-    free(visit.process_of);
+    struct visit visit = begin_visit(launches, visitor, argument);
+    bool can_count = !is_limited(launches) || !(recording->is_narrowed || recording->thinned_count);
+    bool read = (can_count || find_limits_in_time(&visit, error)) &&
+                read_detail(&visit, NULL, in_order, error);
+    end_visit(&visit);
+    return read;
+}
+
+bool wm_launches_use_totals(const struct wm_launches *launches)
+{
+    const struct wm_recording *recording = launches->recording;
+    bool wants_detail = recording->is_narrowed || recording->is_folded || launches->unfiltered;
+    return recording->has_totals && !(wants_detail && wm_recording_has_detail(recording));
+}
+
+bool wm_launches_visit_all(const struct wm_launches *launches, wm_share_visitor *visitor,
+                           void *argument, struct wm_problem *error)
+{
+    if (!wm_launches_use_totals(launches))
+        return wm_launches_visit(launches, false, visitor, argument, error);
+    struct visit visit = begin_visit(launches, visitor, argument);
+    bool can_count = !is_limited(launches) || !launches->recording->is_narrowed;
+    bool read = (can_count || find_limits_in_time(&visit, error)) && read_totals(&visit, error);
+    end_visit(&visit);
     return read;
 }

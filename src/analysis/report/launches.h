@@ -12,6 +12,8 @@ struct wm_launches {
     const struct wm_request *request;
     /* One for each timeline. NULL where no counter is shared. */
     const struct wm_track *tracks;
+    /* The tracks keep other contexts' samples, which stored totals do not. */
+    bool unfiltered;
     /* Of each process's kernels, those to pass over and then to show. */
     uint64_t skip;
     uint64_t most;
@@ -26,7 +28,12 @@ void wm_launches_open(struct wm_launches *launches, const struct wm_recording *r
                       const struct wm_request *request, const regex_t *only, const regex_t *except);
 void wm_launches_close(struct wm_launches *launches);
 
+/* One by one, so of a thinned recording only those that it still has. */
 bool wm_launches_visit(const struct wm_launches *launches, bool in_order, wm_share_visitor *visit,
                        void *argument, struct wm_problem *error);
+/* All of them, in no order, and many at once where the recording has totals. */
+bool wm_launches_visit_all(const struct wm_launches *launches, wm_share_visitor *visit,
+                           void *argument, struct wm_problem *error);
+bool wm_launches_use_totals(const struct wm_launches *launches);
 
 #endif

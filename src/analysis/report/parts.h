@@ -5,6 +5,7 @@
 #include "analysis/report/choice.h"
 #include "analysis/report/gauges.h"
 #include "analysis/report/report.h"
+#include "analysis/report/stretch.h"
 
 /* A problem that the report has worded for some of its values. */
 struct wm_cause {
@@ -21,6 +22,7 @@ struct wm_row_column {
 };
 
 struct wm_report_parts {
+    struct wm_shown shown;
     struct wm_choice choice;
     struct wm_launches launches;
     struct wm_audit *audit;

@@ -244,7 +244,7 @@ static bool compare_ranks(struct summing *summing, const struct wm_launches *lau
     /* Durations need no solving. */
     struct wm_launches unsolved = *launches;
     unsolved.tracks = NULL;
-    bool read = wm_launches_visit(&unsolved, false, add_launch, summing, error);
+    bool read = wm_launches_visit_all(&unsolved, add_launch, summing, error);
     add_up(summing);
     size_t timed = find_extremes(summing->ranks);
     if (summing->ranks->slowest)

@@ -129,6 +129,24 @@ static bool add_track_findings(void *argument, const struct wm_track *track,
     return true;
 }
 
+/* Totals are whole, so only what needs the detail is incomplete. */
+static void add_size_findings(struct wm_report *report)
+{
+    const struct wm_report_options *options = &report->options;
+    struct wm_problem thinning = {0}, folding = {0};
+    wm_shown_explain_thinning(&report->parts->shown, &thinning);
+    wm_shown_explain_folding(&report->parts->launches, &folding);
+    if (thinning.reason && options->unfiltered)
+        wm_add_cause(&thinning, "--unfiltered changes only the series");
+    report->incomplete |=
+        folding.reason ||
+        (thinning.reason && (options->per_launch || options->samples || options->unfiltered));
+    add_finding(report, &thinning);
+    add_finding(report, &folding);
+    wm_problem_clear(&thinning);
+    wm_problem_clear(&folding);
+}
+
 /* The first are the recording's, in its order. */
 static bool gather_findings(struct wm_report *report, struct wm_problem *error)
 {
@@ -161,6 +179,9 @@ static bool gather_findings(struct wm_report *report, struct wm_problem *error)
         wm_fail(WM_APPEND(report->findings, report->finding_count), WM_NO_SAMPLES,
                 "no launch was left after skipping the first %s",
                 wm_format_count(report->parts->launches.skip).text);
+    if (recording->is_narrowed && recording->kernel_count && !report->totals.launches)
+        wm_fail(WM_APPEND(report->findings, report->finding_count), WM_NO_SAMPLES,
+                "no kernel that is chosen starts between --from and --to");
     if (report->options.samples && !recording->timeline_count) {
         struct wm_problem *none = WM_APPEND(report->findings, report->finding_count);
         wm_fail(none, WM_NO_SAMPLES, "the file has no timelines, so there are no samples to show");
@@ -172,9 +193,12 @@ static bool gather_findings(struct wm_report *report, struct wm_problem *error)
                 "the recording is unfinished, as warpmeter is still running or was stopped; any "
                 "later %s are absent",
                 recording->timeline_count ? "samples" : "launches");
-        report->parts->unfinished = unfinished;
     }
     report->incomplete |= report->finding_count > 0;
+    size_t last_of_run = report->finding_count;
+    add_size_findings(report);
+    if (!wm_recording_info(recording, "complete"))
+        report->parts->unfinished = &report->findings[last_of_run - 1];
     return true;
 }
 
@@ -182,6 +206,11 @@ bool wm_report_open(struct wm_report *report, const struct wm_recording *recordi
                     const struct wm_report_options *options, struct wm_problem *error)
 {
     struct wm_report_parts *parts = wm_alloc(1, sizeof(*parts));
+    if (!wm_shown_open(&parts->shown, recording, options->from_ns, options->to_ns, error)) {
+        free(parts);
+        return false;
+    }
+    recording = &parts->shown.view;
     wm_choice_make(&parts->choice, recording, options->metrics);
     *report = (struct wm_report){.recording = recording,
                                  .options = *options,
@@ -193,11 +222,14 @@ bool wm_report_open(struct wm_report *report, const struct wm_recording *recordi
     parts->marks = wm_marks_open(report->request, wm_recording_info(recording, "neighbours"));
     wm_launches_open(&parts->launches, recording, report->request, options->only_ranges,
                      options->except_ranges);
+    parts->launches.unfiltered = options->unfiltered;
     if (!(parts->audit = wm_audit_open(recording, wm_roofs_of(recording).dram_bandwidth, error)) ||
         !wm_report_open_tracks(report, error) || !add_up(report, error)) {
         wm_report_close(report);
         return false;
     }
+    if (recording->is_narrowed && recording->kernel_count)
+        report->totals.first_start_ns = parts->shown.origin_ns;
     wm_tracks_set_origins(report->tracks, report->track_count, options->origin,
                           report->totals.first_start_ns);
     find_foreign_columns(report);

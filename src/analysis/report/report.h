@@ -32,6 +32,9 @@ struct wm_report_options {
     /* Keep the samples of other contexts. */
     bool unfiltered;
     enum wm_origin origin;
+    /* Only this stretch, from the first kernel or else the first sample. 0 is not given. */
+    int64_t from_ns;
+    int64_t to_ns;
     /* Launches by the path of their NVTX range, such as "step/forward". Either may be NULL. */
     const regex_t *only_ranges;
     const regex_t *except_ranges;

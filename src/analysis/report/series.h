@@ -56,7 +56,8 @@ struct wm_point {
     int64_t start_ns;
     int64_t end_ns;
     enum wm_owner owner;
-    /* One for each series, or NaN. A suspect series has its raw numbers. */
+    /* One for each series, or NaN. A suspect series has its raw numbers. Of a coarse point, a
+     * count is the mean of the samples that it stands for. */
     const double *values;
 };
 

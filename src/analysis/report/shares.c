@@ -4,6 +4,9 @@
 
 #include "analysis/report/choice.h"
 
+/* Beyond a narrowed recording, for the launches at its edges. */
+#define MARGIN_NS 100000000
+
 struct supply {
     const struct wm_track *track;
     struct wm_block_cursor blocks;
@@ -16,6 +19,10 @@ struct supply {
 struct feeding {
     const struct wm_recording *recording;
     const struct wm_track *tracks;
+    /* What the samples are read from. */
+    struct wm_recording sampled;
+    /* Launches before the first are passed over, so their samples must be too. */
+    bool starts_late;
     struct wm_solver_options options;
     struct wm_solver *solver;
     int gpu;
@@ -30,19 +37,12 @@ static bool next_sample(void *argument, struct wm_sample *sample)
     const struct wm_sample_block *block = &supply->blocks.block;
     if (supply->error->reason)
         return false;
-    if (supply->next == block->count) {
+    while (supply->next == block->count || block->is_coarse) {
         if (!wm_block_cursor_next(&supply->blocks, supply->error))
             return false;
         supply->next = 0;
     }
-    size_t i = supply->next++;
-    *sample =
-        (struct wm_sample){.start_ns = block->start_ns[i],
-                           .end_ns = block->end_ns[i],
-                           .owner = wm_owner_of(&supply->track->parts->residency, &supply->stay,
-                                                block->start_ns[i], block->end_ns[i]),
-                           .values = block->values + i,
-                           .stride = block->count};
+    *sample = wm_sample_at(block, supply->next++, &supply->track->parts->residency, &supply->stay);
     return true;
 }
 
@@ -58,7 +58,7 @@ static void open_solver(struct feeding *feeding)
             continue;
         feeding->supplies[count] =
             (struct supply){.track = track,
-                            .blocks = {.recording = recording, .timeline = track->id},
+                            .blocks = {.recording = &feeding->sampled, .timeline = track->id},
                             .error = &feeding->error};
         feeding->sources[count] = (struct wm_feed_source){.gpu = timeline->gpu,
                                                           .interval_ns = timeline->interval_ns,
@@ -88,18 +88,30 @@ static void feed_launch(void *argument, const struct wm_launch *launch, const do
     if (!feeding->solver || (gpu != feeding->gpu && !feeding->options.keeps_order)) {
         close_solver(feeding);
         feeding->gpu = gpu;
+        if (feeding->starts_late)
+            feeding->sampled = wm_recording_within(
+                feeding->recording,
+                (struct wm_period){launch->start_ns, feeding->sampled.shown.end_ns});
         open_solver(feeding);
     }
-    wm_solver_add(feeding->solver, launch, gpu, values);
+    struct wm_period shown = feeding->recording->shown;
+    struct wm_launch fed = *launch;
+    fed.left_out |= launch->start_ns < shown.start_ns || launch->start_ns >= shown.end_ns;
+    wm_solver_add(feeding->solver, &fed, gpu, values);
 }
 
 bool wm_visit_shares(const struct wm_recording *recording, const struct wm_request *request,
-                     const struct wm_track *tracks, bool in_order, wm_share_visitor *visit,
-                     void *argument, struct wm_problem *error)
+                     const struct wm_track *tracks, const struct wm_untotalled *only, bool in_order,
+                     wm_share_visitor *visit, void *argument, struct wm_problem *error)
 {
+    const struct wm_recording wider =
+        wm_recording_within(recording, (struct wm_period){recording->shown.start_ns - MARGIN_NS,
+                                                          recording->shown.end_ns + MARGIN_NS});
     struct feeding feeding = {
         .recording = recording,
         .tracks = tracks,
+        .sampled = wider,
+        .starts_late = only && only->first_neighbour < only->first,
         .options = {.request = request,
                     .own_count = recording->request.counter_count,
                     .keeps_order = in_order,
@@ -107,8 +119,8 @@ bool wm_visit_shares(const struct wm_recording *recording, const struct wm_reque
                     .argument = argument},
         .supplies = wm_alloc(recording->timeline_count, sizeof(*feeding.supplies)),
         .sources = wm_alloc(recording->timeline_count, sizeof(*feeding.sources))};
-    bool read = wm_recording_visit(recording, in_order ? WM_BY_START : WM_BY_GPU_AND_START,
-                                   feed_launch, &feeding, error);
+    bool read = wm_recording_visit_untotalled(
+        &wider, only, in_order ? WM_BY_START : WM_BY_GPU_AND_START, feed_launch, &feeding, error);
     close_solver(&feeding);
     if (read && feeding.error.reason)
         wm_problem_copy(error, &feeding.error);

@@ -54,6 +54,8 @@ struct place {
     int first_bin;
     int last_bin;
     double seconds;
+    /* The samples that it stands for. */
+    uint64_t weight;
 };
 
 static int bin_of(const struct wm_outline *outline, int64_t time_ns)
@@ -84,8 +86,11 @@ static void add_to_series(struct summing *summing, size_t index,
         tally->work[place->owner] += tally->is_count ? value : value * place->seconds;
         if (place->owner != WM_OWN)
             continue;
-        if (!series->samples++)
+        if (!series->samples)
             tally->others_before_first = tally->work[WM_OTHER];
+        series->samples += place->weight;
+        if (tally->is_count && place->weight > 1)
+            value /= (double)place->weight;
         tally->others_before_last = tally->work[WM_OTHER];
         for (int bin = place->first_bin; bin <= place->last_bin; bin++)
             if (!(series->spark[bin] >= value))
@@ -103,8 +108,9 @@ static void add_block(void *argument, const struct wm_sample_block *block)
         places[i] =
             (struct place){wm_owner_of(&track->parts->residency, &summing->cursor, start, end),
                            bin_of(&track->outline, start), bin_of(&track->outline, end - 1),
-                           (double)(end - start) / 1e9};
-        track->samples[places[i].owner]++;
+                           (double)(end - start) / 1e9, wm_samples_in(track, block, i)};
+        track->samples[places[i].owner] += places[i].weight;
+        track->outline.samples += places[i].weight - 1;
         if (places[i].owner == WM_OWN)
             summing->own_seconds += places[i].seconds;
     }

@@ -314,7 +314,7 @@ bool wm_totals_compute(struct wm_totals *totals, const struct wm_launches *launc
         .finding_launches = wm_alloc(recording->finding_count, sizeof(*totals->finding_launches)),
         .first_start_ns = WM_NO_ORIGIN};
     struct adding adding = {totals, by_shape, NULL};
-    bool read = wm_launches_visit(launches, false, add_launch, &adding, error);
+    bool read = wm_launches_visit_all(launches, add_launch, &adding, error);
     finish_kernels(totals, adding.groups);
     finish_ranges(totals);
     return read;

@@ -96,6 +96,9 @@ static void visit_block(void *argument, const struct wm_sample_block *block)
             if (!wm_track_inputs(track, i, block, sample, inputs) ||
                 !wm_column_evaluate(&track->parts->columns[i], inputs, &visit->values[i]))
                 visit->values[i] = NAN;
+        for (size_t i = 0; block->is_coarse && i < track->series_count; i++)
+            if (!isnan(track->series[i].totals[WM_OWN]))
+                visit->values[i] /= (double)wm_samples_in(track, block, sample);
         struct wm_point point = {block->start_ns[sample], block->end_ns[sample], WM_OWN,
                                  visit->values};
         point.owner =

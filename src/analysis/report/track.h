@@ -39,6 +39,16 @@ void wm_tracks_set_origins(struct wm_track *tracks, size_t count, enum wm_origin
 /* A series' inputs in one sample. False where one of them has no value. */
 bool wm_track_inputs(const struct wm_track *track, size_t series,
                      const struct wm_sample_block *block, size_t sample, double *inputs);
+/* The timeline's samples that one of a block's stands for. */
+static inline uint64_t wm_samples_in(const struct wm_track *track,
+                                     const struct wm_sample_block *block, size_t sample)
+{
+    int64_t interval = track->timeline->interval_ns;
+    int64_t length = block->end_ns[sample] - block->start_ns[sample];
+    return block->is_coarse && interval > 0 && length > interval
+               ? (uint64_t)((length + interval / 2) / interval)
+               : 1;
+}
 /* Fills in the series' numbers and states. */
 bool wm_track_summarize(struct wm_track *track, const struct wm_track_source *source,
                         struct wm_problem *error);

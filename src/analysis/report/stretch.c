@@ -1,0 +1,104 @@
+#include "analysis/report/stretch.h"
+
+#include <stdlib.h>
+#include <sys/param.h>
+
+enum {
+    MOST_NAMED = 12
+};
+
+static bool find_origin(const struct wm_recording *recording, int64_t *origin_ns,
+                        struct wm_problem *error)
+{
+    if (wm_recording_first_kernel(recording, origin_ns))
+        return true;
+    *origin_ns = INT64_MAX;
+    for (size_t i = 0; !error->reason && i < recording->timeline_count; i++) {
+        struct wm_outline outline = {0};
+        if (!recording->timelines[i].launch &&
+            wm_recording_outline(recording, (int64_t)i + 1, &outline, error) && outline.samples)
+            *origin_ns = MIN(*origin_ns, outline.start_ns);
+        wm_outline_clear(&outline);
+    }
+    bool found = *origin_ns != INT64_MAX;
+    *origin_ns = found ? *origin_ns : 0;
+    return found;
+}
+
+bool wm_shown_open(struct wm_shown *shown, const struct wm_recording *recording, int64_t from_ns,
+                   int64_t to_ns, struct wm_problem *error)
+{
+    *shown = (struct wm_shown){.view = *recording};
+    if (!from_ns && !to_ns && !recording->thinned_count)
+        return true;
+    bool has_origin = find_origin(recording, &shown->origin_ns, error);
+    if (error->reason || (!from_ns && !to_ns))
+        return !error->reason;
+    if (!has_origin ||
+        (recording->kernel_count && !wm_recording_first_kernel(recording, &(int64_t){0})))
+        return wm_fail(error, WM_BAD_USAGE,
+                       "--from and --to need a trace or samples, and %s has no times of launches",
+                       recording->path);
+    struct wm_period period = {from_ns ? shown->origin_ns + from_ns : INT64_MIN,
+                               to_ns ? shown->origin_ns + to_ns : INT64_MAX};
+    shown->view = wm_recording_within(recording, period);
+    if (!wm_recording_has_detail(&shown->view) && recording->has_totals) {
+        shown->view = wm_recording_within(recording, wm_recording_round_out(recording, period));
+        shown->is_rounded = true;
+    }
+    return true;
+}
+
+/* In words that --from and --to take. */
+static char *describe(const struct wm_shown *shown, struct wm_period period)
+{
+    double from = (double)(MAX(period.start_ns, shown->origin_ns) - shown->origin_ns) / 1e9;
+    if (period.end_ns == WM_ALL_TIME.end_ns)
+        return wm_format("%.3fs to the end", from);
+    return wm_format("%.3fs to %.3fs", from,
+                     ((double)period.end_ns - (double)shown->origin_ns) / 1e9);
+}
+
+static char *describe_detail(const struct wm_shown *shown)
+{
+    const struct wm_recording *recording = &shown->view;
+    struct wm_strings parts = {0};
+    for (size_t i = 0; i <= recording->thinned_count && parts.count < MOST_NAMED; i++) {
+        /* Rounded inwards, so that what is printed has detail. */
+        struct wm_period period = {
+            i ? recording->thinned[i - 1].end_ns + 500000 : WM_ALL_TIME.start_ns,
+            i < recording->thinned_count ? recording->thinned[i].start_ns - 500000
+                                         : WM_ALL_TIME.end_ns};
+        if (period.end_ns > shown->origin_ns && period.start_ns < period.end_ns)
+            wm_strings_take(&parts, describe(shown, period));
+    }
+    char *text = wm_strings_join(&parts, ", ");
+    wm_strings_clear(&parts);
+    return text;
+}
+
+void wm_shown_explain_thinning(const struct wm_shown *shown, struct wm_problem *problem)
+{
+    if (wm_recording_has_detail(&shown->view))
+        return;
+    char *detail = describe_detail(shown), *rounded = describe(shown, shown->view.shown);
+    wm_fail(problem, WM_NOT_COLLECTED,
+            "totals are whole, but single launches and samples are kept only from %s%s%s", detail,
+            shown->is_rounded ? "; so what is shown is widened to " : "",
+            shown->is_rounded ? rounded : "");
+    wm_offer_command(problem, "warpmeter report --from TIME --to TIME ...", "opens one of these");
+    wm_offer_command(problem, "warpmeter record --max-size SIZE ...", "keeps more");
+    free(rounded);
+    free(detail);
+}
+
+void wm_shown_explain_folding(const struct wm_launches *launches, struct wm_problem *problem)
+{
+    if (!launches->recording->is_folded || !wm_launches_use_totals(launches))
+        return;
+    wm_fail(problem, WM_NOT_COLLECTED,
+            "the totals had too many rows, so later ranges are folded into \"other\", later sites "
+            "into none, or short shapes into one; each kernel's totals are whole");
+    wm_offer_command(problem, "warpmeter report --from TIME --to TIME ...",
+                     "parts them where there is detail");
+}

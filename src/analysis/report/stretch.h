@@ -1,0 +1,23 @@
+/* The stretch of a run that a report shows, and which parts of it have detail. */
+#ifndef WM_ANALYSIS_REPORT_STRETCH_H
+#define WM_ANALYSIS_REPORT_STRETCH_H
+
+#include "analysis/report/launches.h"
+
+struct wm_shown {
+    struct wm_recording view;
+    /* Where the recording is narrowed or thinned, the run's first kernel or else its first sample.
+     */
+    int64_t origin_ns;
+    /* It had to be widened to whole periods of totals. */
+    bool is_rounded;
+};
+
+/* The times count from the origin. Each is 0 where it is not given. */
+bool wm_shown_open(struct wm_shown *shown, const struct wm_recording *recording, int64_t from_ns,
+                   int64_t to_ns, struct wm_problem *error);
+/* Each leaves the problem as it is where there is nothing to say. */
+void wm_shown_explain_thinning(const struct wm_shown *shown, struct wm_problem *problem);
+void wm_shown_explain_folding(const struct wm_launches *launches, struct wm_problem *problem);
+
+#endif

@@ -1,0 +1,123 @@
+#include "collect/lot.h"
+
+#include <stdlib.h>
+#include <sys/param.h>
+
+#include "attribute/solver.h"
+#include "base/thread.h"
+
+struct solving {
+    struct wm_lot *lot;
+    int32_t timeline;
+    const struct wm_lot_samples *samples;
+    double *sums;
+    struct wm_spread *spreads;
+};
+
+static bool next_sample(void *argument, struct wm_sample *sample)
+{
+    const struct wm_lot_samples *samples = ((struct solving *)argument)->samples;
+    for (bool is_coarse; wm_excerpt_next(samples->excerpt, sample, &is_coarse);)
+        if (!is_coarse && sample->end_ns > samples->period.start_ns)
+            return sample->start_ns < samples->period.end_ns;
+    return false;
+}
+
+static void add_share(void *argument, const struct wm_launch *launch, const struct wm_share *share)
+{
+    struct solving *solving = argument;
+    const struct wm_lot_launch *entry = &solving->lot->launches[launch->id];
+    const struct wm_request *request = &solving->samples->timeline.request;
+    if (entry->is_neighbour)
+        return;
+    struct wm_subtotal part = {.launch = *launch,
+                               .timeline = solving->timeline,
+                               .is_past_limits = entry->is_past_limits,
+                               .blurs = share->blurs,
+                               .seconds = (double)(launch->end_ns - launch->start_ns) / 1e9,
+                               .width = request->counter_count,
+                               .sums = solving->sums,
+                               .spreads = solving->spreads};
+    part.launch.repeats = 1;
+    for (size_t c = 0; c < part.width; c++) {
+        part.sums[c] = share->values[c];
+        part.spreads[c] = share->spreads[c];
+        if (request->counters[c].combine == WM_COMBINE_SUM)
+            continue;
+        part.sums[c] *= part.seconds;
+        wm_spread_scale(&part.spreads[c], part.seconds);
+    }
+    wm_subtotals_add(&solving->lot->subtotals, &part);
+}
+
+static int by_timeline_and_start(const void *left, const void *right)
+{
+    const struct wm_lot_launch *a = left, *b = right;
+    if (a->timeline != b->timeline)
+        return a->timeline < b->timeline ? -1 : 1;
+    if (a->launch.start_ns != b->launch.start_ns)
+        return a->launch.start_ns < b->launch.start_ns ? -1 : 1;
+    return (a->launch.id > b->launch.id) - (a->launch.id < b->launch.id);
+}
+
+/* Gives the first launch of the next timeline. */
+static size_t solve_timeline(struct wm_lot *lot, size_t first)
+{
+    int32_t id = lot->launches[first].timeline;
+    const struct wm_lot_samples *samples = &lot->samples[id];
+    const struct wm_timeline *timeline = &samples->timeline;
+    size_t width = timeline->request.counter_count;
+    struct solving solving = {lot, id, samples, wm_alloc(width, sizeof(double)),
+                              wm_alloc(width, sizeof(struct wm_spread))};
+    struct wm_feed_source source = {.gpu = timeline->gpu,
+                                    .interval_ns = timeline->interval_ns,
+                                    .request = &timeline->request,
+                                    .filtered = id && wm_excerpt_is_filtered(samples->excerpt),
+                                    .next = next_sample,
+                                    .argument = &solving};
+    struct wm_solver *solver =
+        wm_solver_open(&(struct wm_solver_options){.request = &timeline->request,
+                                                   .sources = &source,
+                                                   .source_count = id ? 1 : 0,
+                                                   .visit = add_share,
+                                                   .argument = &solving});
+    size_t next = first;
+    for (; next < lot->count && lot->launches[next].timeline == id; next++) {
+        struct wm_launch *launch = &lot->launches[next].launch;
+        launch->id = (int64_t)next;
+        wm_solver_add(solver, launch, timeline->gpu, &(double){0});
+    }
+    wm_solver_close(solver);
+    free(solving.sums);
+    free(solving.spreads);
+    return next;
+}
+
+static void *solve(void *argument)
+{
+    struct wm_lot *lot = argument;
+    if (lot->count)
+        qsort(lot->launches, lot->count, sizeof(*lot->launches), by_timeline_and_start);
+    for (size_t first = 0; first < lot->count;)
+        first = solve_timeline(lot, first);
+    lot->is_solved = true;
+    return NULL;
+}
+
+void wm_lot_start(struct wm_lot *lot)
+{
+    lot->has_thread = wm_thread_start(&lot->thread, solve, lot) == 0;
+    if (!lot->has_thread)
+        solve(lot);
+}
+
+struct wm_subtotals wm_lot_finish(struct wm_lot *lot)
+{
+    if (lot->has_thread)
+        pthread_join(lot->thread, NULL);
+    for (size_t i = 0; i <= lot->timeline_count; i++)
+        wm_excerpt_free(lot->samples[i].excerpt);
+    free(lot->samples);
+    free(lot->launches);
+    return lot->subtotals;
+}

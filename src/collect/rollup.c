@@ -1,0 +1,217 @@
+#include "collect/rollup.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+
+#include "collect/ageing.h"
+
+#define OTHER_RANGE "other"
+
+enum {
+    MOST_PAGES = 128,
+    /* Each halves the ranges, shapes or sites. */
+    MOST_FOLDS = 48,
+};
+
+enum trait {
+    RANGE,
+    SHAPE,
+    SITE,
+    TRAIT_COUNT,
+};
+
+struct wm_rollup_page {
+    int64_t id;
+    struct wm_period period;
+    size_t bytes;
+};
+
+static size_t bytes_of(const struct wm_subtotals *set)
+{
+    size_t bytes = 0;
+    for (size_t i = 0; i < set->count; i++)
+        bytes += wm_subtotal_bytes(set->items[i]->width);
+    return bytes;
+}
+
+/* The ranges around it keep their totals. */
+static int64_t folded_range(const struct wm_rollup *rollup, int64_t range)
+{
+    while (range >= rollup->first_folded_range)
+        range = wm_writer_parent_of(rollup->writer, range);
+    return wm_writer_add_range(rollup->writer, OTHER_RANGE, range);
+}
+
+static bool is_past(int64_t id, int64_t first_folded)
+{
+    return first_folded && id >= first_folded;
+}
+
+/* Rows with less time than the given lose their shape. */
+static void refold(const struct wm_rollup *rollup, struct wm_subtotals *set, double least_seconds)
+{
+    struct wm_subtotals folded = {0};
+    for (size_t i = 0; i < set->count; i++) {
+        struct wm_subtotal part = *set->items[i];
+        struct wm_launch *launch = &part.launch;
+        if (is_past(launch->range, rollup->first_folded_range)) {
+            launch->range = folded_range(rollup, launch->range);
+            part.is_folded = true;
+        }
+        if (is_past(launch->site, rollup->first_folded_site)) {
+            launch->site = 0;
+            part.is_folded = true;
+        }
+        if (part.seconds < least_seconds) {
+            launch->shape = (struct wm_shape){0};
+            part.is_folded = true;
+        }
+        wm_subtotals_add(&folded, &part);
+    }
+    wm_subtotals_clear(set);
+    *set = folded;
+}
+
+static int ascending(const void *left, const void *right)
+{
+    double a = *(const double *)left, b = *(const double *)right;
+    return (a > b) - (a < b);
+}
+
+/* A number that tells the trait's values apart, or 0 where there is nothing left to fold. */
+static double value_of(const struct wm_rollup *rollup, const struct wm_launch *launch,
+                       enum trait trait)
+{
+    if (trait == RANGE)
+        return is_past(launch->range, rollup->first_folded_range) ? 0 : (double)launch->range;
+    if (trait == SITE)
+        return (double)launch->site;
+    uint32_t hash = launch->shape.shared_bytes;
+    for (int axis = 0; axis < 3; axis++)
+        hash = (hash * 1000003 + launch->shape.grid[axis]) * 1031 + launch->shape.block[axis];
+    return hash;
+}
+
+/* Gives how many different values the trait has, and the middle one. */
+static size_t count_values(const struct wm_rollup *rollup, const struct wm_subtotals *set,
+                           enum trait trait, double *middle)
+{
+    double *values = wm_alloc(set->count, sizeof(*values));
+    for (size_t i = 0; i < set->count; i++)
+        values[i] = value_of(rollup, &set->items[i]->launch, trait);
+    qsort(values, set->count, sizeof(*values), ascending);
+    size_t count = 0;
+    for (size_t i = 0; i < set->count; i++)
+        if (values[i] > 0 && (!count || values[i] != values[count - 1]))
+            values[count++] = values[i];
+    *middle = values[count / 2];
+    free(values);
+    return count;
+}
+
+static double past_shorter_half(const struct wm_subtotals *set)
+{
+    double *seconds = wm_alloc(set->count, sizeof(*seconds));
+    size_t count = 0;
+    for (size_t i = 0; i < set->count; i++)
+        if (memcmp(&set->items[i]->launch.shape, &(struct wm_shape){0}, sizeof(struct wm_shape)) !=
+            0)
+            seconds[count++] = set->items[i]->seconds;
+    qsort(seconds, count, sizeof(*seconds), ascending);
+    double middle = nextafter(seconds[count / 2], INFINITY);
+    free(seconds);
+    return middle;
+}
+
+/* Halves the trait that has the most values. False where none has any. */
+static bool fold_once(struct wm_rollup *rollup, struct wm_subtotals *set)
+{
+    enum trait widest = RANGE;
+    size_t counts[TRAIT_COUNT];
+    double middles[TRAIT_COUNT];
+    for (enum trait trait = RANGE; trait < TRAIT_COUNT; trait++) {
+        counts[trait] = count_values(rollup, set, trait, &middles[trait]);
+        widest = counts[trait] > counts[widest] ? trait : widest;
+    }
+    if (!counts[widest])
+        return false;
+    if (widest == RANGE)
+        rollup->first_folded_range = (int64_t)middles[RANGE];
+    if (widest == SITE)
+        rollup->first_folded_site = (int64_t)middles[SITE];
+    refold(rollup, set, widest == SHAPE ? past_shorter_half(set) : 0);
+    return true;
+}
+
+static void write_page(const struct wm_rollup *rollup, struct wm_rollup_page *page,
+                       struct wm_subtotals *set)
+{
+    page->bytes = bytes_of(set);
+    for (size_t i = 0; i < set->count; i++)
+        wm_writer_add_subtotal(rollup->writer, page->id, set->items[i]);
+    wm_subtotals_clear(set);
+}
+
+/* A range or site is folded in every period or in none, so that no total of one is a part. */
+static void store(struct wm_rollup *rollup, struct wm_rollup_page *page, struct wm_subtotals *set)
+{
+    const struct wm_rollup before = *rollup;
+    if (rollup->first_folded_range || rollup->first_folded_site)
+        refold(rollup, set, 0);
+    for (int i = 0; i < MOST_FOLDS && bytes_of(set) > rollup->most_bytes / 2; i++)
+        if (!fold_once(rollup, set))
+            break;
+    write_page(rollup, page, set);
+    if (before.first_folded_range == rollup->first_folded_range &&
+        before.first_folded_site == rollup->first_folded_site)
+        return;
+    for (size_t i = 0; i < rollup->page_count; i++) {
+        wm_writer_take_subtotals(rollup->writer, rollup->pages[i].id, set);
+        refold(rollup, set, 0);
+        write_page(rollup, &rollup->pages[i], set);
+    }
+}
+
+static bool is_too_large(const struct wm_rollup *rollup)
+{
+    size_t bytes = 0;
+    for (size_t i = 0; i < rollup->page_count; i++)
+        bytes += rollup->pages[i].bytes;
+    return rollup->page_count > MOST_PAGES || bytes > rollup->most_bytes;
+}
+
+static void join_a_pair(struct wm_rollup *rollup)
+{
+    struct wm_rollup_page *pages = rollup->pages, *end = pages + rollup->page_count, *best = pages;
+    int64_t now_ns = end[-1].period.end_ns;
+    for (struct wm_rollup_page *page = pages; page + 1 < end; page++)
+        if (wm_cost_of_joining(page->period, page[1].period, now_ns) <
+            wm_cost_of_joining(best->period, best[1].period, now_ns))
+            best = page;
+    struct wm_subtotals set = {0};
+    wm_writer_take_subtotals(rollup->writer, best[0].id, &set);
+    wm_writer_take_subtotals(rollup->writer, best[1].id, &set);
+    best->period.end_ns = best[1].period.end_ns;
+    memmove(best + 1, best + 2, (size_t)(end - best - 2) * sizeof(*best));
+    rollup->page_count--;
+    store(rollup, best, &set);
+}
+
+void wm_rollup_add(struct wm_rollup *rollup, struct wm_period period, struct wm_subtotals *set)
+{
+    if (!set->count)
+        return;
+    rollup->pages = wm_realloc(rollup->pages, rollup->page_count + 1, sizeof(*rollup->pages));
+    struct wm_rollup_page *page = &rollup->pages[rollup->page_count++];
+    *page = (struct wm_rollup_page){.id = ++rollup->last_id, .period = period};
+    store(rollup, page, set);
+    while (rollup->page_count > 1 && is_too_large(rollup))
+        join_a_pair(rollup);
+}
+
+void wm_rollup_clear(struct wm_rollup *rollup)
+{
+    free(rollup->pages);
+}

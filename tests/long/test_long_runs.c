@@ -1,0 +1,252 @@
+/* Made-up runs, by a simulated clock. A step has a kernel that reads and one that does not, and
+ * then another context's turn. */
+#include <math.h>
+
+#include "collect/totaller.h"
+#include "record/series.h"
+
+#define BEGIN_NS INT64_C(1700000000000000000)
+#define SAMPLE_NS INT64_C(100000)
+#define STEP_NS (10 * SAMPLE_NS)
+#define HOUR_NS INT64_C(3600000000000)
+
+enum {
+    STEPS = 8000,
+    READ_IN_A_SAMPLE = 1000,
+    OTHERS_READ = 70000,
+};
+
+struct plan {
+    const char *path;
+    uint64_t skip;
+    uint64_t count;
+    /* Between every hundredth step and the next. */
+    int64_t pause_ns;
+    int stalled_step;
+    bool names_steps;
+    bool is_killed;
+};
+
+struct made_run {
+    struct wm_writer *writer;
+    struct wm_totaller *totaller;
+    int64_t now_ns;
+};
+
+static void add_launch(struct made_run *made, int64_t kernel, int64_t range, int first, int samples)
+{
+    struct wm_launch launch = {.kernel = kernel,
+                               .context = 1,
+                               .shape = {{4, 1, 1}, {32, 1, 1}, 0},
+                               .start_ns = made->now_ns + first * SAMPLE_NS,
+                               .end_ns = made->now_ns + (first + samples) * SAMPLE_NS,
+                               .range = range};
+    wm_writer_add_values(made->writer, wm_writer_add_launch(made->writer, &launch),
+                         &(double){samples * 1e-4});
+    wm_totaller_add_launch(made->totaller, &launch, 0, 1, false);
+}
+
+static void add_step(struct made_run *made, int64_t range)
+{
+    static const double reads[] = {0, READ_IN_A_SAMPLE, READ_IN_A_SAMPLE, READ_IN_A_SAMPLE, 0, 0, 0,
+                                   5, OTHERS_READ,      OTHERS_READ};
+    int64_t now = made->now_ns;
+    for (int i = 0; i < 10; i++)
+        wm_writer_add_sample(made->writer, 1, now + i * SAMPLE_NS, now + (i + 1) * SAMPLE_NS,
+                             &reads[i]);
+    wm_writer_add_switch(made->writer, 1, &(struct wm_switch){now, 7, true});
+    wm_writer_add_switch(made->writer, 1, &(struct wm_switch){now + 15 * SAMPLE_NS / 2, 7, false});
+    add_launch(made, 1, range, 1, 3);
+    add_launch(made, 2, range, 5, 1);
+    made->now_ns += STEP_NS;
+}
+
+static void begin(struct made_run *made, const struct plan *plan)
+{
+    struct wm_problem error = {0};
+    const struct wm_request of_launches = {
+        &(struct wm_metric){.request = "duration", .formula = WM_DURATION_COUNTER, .unit = "s"}, 1,
+        &(struct wm_counter){WM_DURATION_COUNTER, "s", 1, WM_COMBINE_SUM}, 1};
+    const struct wm_timeline timeline = {
+        .source = "pm",
+        .interval_ns = SAMPLE_NS,
+        .request = {
+            &(struct wm_metric){.request = READS, .formula = "dram__bytes_read.sum", .unit = "B"},
+            1, &(struct wm_counter){"dram__bytes_read.sum", "B", 1, WM_COMBINE_SUM}, 1}};
+    made->now_ns = BEGIN_NS;
+    made->writer = wm_writer_create(plan->path, &of_launches, &error);
+    assert_non_null(made->writer);
+    /* Far below what users may ask for, so that a short run is thinned. */
+    made->totaller = wm_totaller_open(
+        made->writer, &(struct wm_totaller_options){700000, plan->skip, plan->count ?: UINT64_MAX},
+        BEGIN_NS);
+    if (plan->count) {
+        wm_writer_set_info(made->writer, "launch_skip", "%d", (int)plan->skip);
+        wm_writer_set_info(made->writer, "launch_count", "%d", (int)plan->count);
+    }
+    wm_writer_add_timeline(made->writer, &timeline);
+    wm_totaller_add_timeline(made->totaller, &timeline);
+    wm_writer_add_switch(made->writer, 1, &(struct wm_switch){0, 7, false});
+    wm_writer_add_context(made->writer, &(struct wm_context){.pid = 1});
+    wm_writer_add_kernel(made->writer, &(struct wm_kernel){.name = "reader", .symbol = "reader"});
+    wm_writer_add_kernel(made->writer, &(struct wm_kernel){.name = "idler", .symbol = "idler"});
+}
+
+static void make(struct plan plan)
+{
+    struct wm_problem error = {0};
+    struct made_run made;
+    run("rm -f %s*", plan.path);
+    begin(&made, &plan);
+    int64_t epoch = wm_writer_add_range(made.writer, "epoch", 0);
+    for (int step = 1; step <= STEPS; step++) {
+        char name[32];
+        snprintf(name, sizeof(name), "step %d", plan.names_steps ? step / 4 : 0);
+        add_step(&made, wm_writer_add_range(made.writer, name, epoch));
+        if (step % 100 == 0 && step < STEPS)
+            made.now_ns += step == plan.stalled_step ? 500 * STEP_NS : plan.pause_ns;
+        if (step % 50)
+            continue;
+        wm_totaller_poll(made.totaller, made.now_ns);
+        assert_true(wm_writer_commit(made.writer, &error));
+    }
+    if (plan.is_killed)
+        run("cp %s killed.db", plan.path);
+    wm_totaller_close(made.totaller);
+    assert_true(wm_writer_close(made.writer, &error));
+}
+
+static double launches_of(json_t *report, const char *kernel)
+{
+    return number_of(kernel_named(report, kernel), "launches");
+}
+
+static double reads_of(json_t *row)
+{
+    return number_of(metric_of(row, READS), "value");
+}
+
+static void assert_steps(json_t *report, double steps)
+{
+    assert_near(launches_of(report, "reader"), steps, 0);
+    assert_near(launches_of(report, "idler"), steps, 0);
+    assert_near(number_of(metric_of(kernel_named(report, "reader"), "duration"), "value"),
+                steps * 3e-4, 1e-9);
+    assert_near(reads_of(kernel_named(report, "reader")), steps * 3 * READ_IN_A_SAMPLE, steps);
+    assert_near(reads_of(kernel_named(report, "idler")), 0, steps);
+}
+
+static double ask(const char *path, const char *sql)
+{
+    return strtod(run("sqlite3 %s \"%s\"", path, sql)->out, NULL);
+}
+
+static void assert_whole(const char *path)
+{
+    json_t *report = report_of(path), *series = first_of(report, "series");
+    assert_steps(report, STEPS);
+    assert_near(number_of(series, "total"), 3.0 * READ_IN_A_SAMPLE * STEPS, 0);
+    assert_near(number_of(series, "set_apart"), 5.0 * STEPS, 0);
+    assert_near(number_of(series, "removed"), 2.0 * OTHERS_READ * STEPS, 0);
+    assert_near(number_of(series, "samples"), 7.0 * STEPS, 0);
+    assert_near(number_of(series, "max"), READ_IN_A_SAMPLE, 0);
+}
+
+static void totals_stay_whole_and_a_stall_keeps_its_detail(void **state)
+{
+    (void)state;
+    make((struct plan){.path = "long.db", .stalled_step = 2000, .is_killed = true});
+    assert_true(
+        ask("long.db", "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size") <=
+        700000);
+    assert_in_range(ask("long.db", "SELECT count(*) FROM per_launch"), 1000, STEPS);
+    assert_near(ask("long.db", "SELECT count(*) FROM launches WHERE id IN (1, 4000, 4001, 16000)"),
+                4, 0);
+    assert_near(ask("long.db", "SELECT sum(launches) FROM totals"), 2 * STEPS, 0);
+    assert_whole("long.db");
+    assert_contains(run("warpmeter report long.db")->out, "kept only from 0.000s to");
+    assert_int_equal(
+        run("warpmeter report long.db --html l.html && warpmeter report long.db --perfetto l.pb")
+            ->status,
+        0);
+    assert_int_equal(run("warpmeter diff long.db long.db")->status, 0);
+
+    assert_true(ask("killed.db", "SELECT sum(launches) FROM totals") < 2 * STEPS);
+    assert_whole("killed.db");
+    assert_steps(report_of("long.db killed.db"), 2 * STEPS);
+}
+
+static void a_stretch_is_exact_where_it_has_detail(void **state)
+{
+    (void)state;
+    make((struct plan){.path = "long.db"});
+    assert_steps(report_of("long.db --from 0s --to 20ms"), 20);
+    json_t *report = report_of("long.db --from 7.95s");
+    assert_steps(report, 50);
+    assert_near(number_of(first_of(report, "series"), "total"), 150.0 * READ_IN_A_SAMPLE, 0);
+
+    report = report_of("long.db --from 3s --to 3.001s");
+    assert_in_range(launches_of(report, "reader"), 50, STEPS / 4);
+    assert_steps(report, launches_of(report, "reader"));
+    assert_contains(run("warpmeter report long.db --from 3s --to 3.001s")->out, "widened to");
+    assert_contains(run("warpmeter report long.db --from 1h")->out, "no kernel");
+    assert_int_equal(run("warpmeter report long.db --from 2s --to 1s")->status, 2);
+}
+
+static void limits_on_launches_hold_after_thinning(void **state)
+{
+    (void)state;
+    make((struct plan){.path = "long.db", .skip = 3000, .count = 12980, .is_killed = true});
+    assert_steps(report_of("long.db"), 6490);
+    assert_steps(report_of("killed.db"), 6490);
+    assert_steps(report_of("long.db --from 7.95s"), 40);
+}
+
+static void a_week_keeps_its_totals_and_its_gaps(void **state)
+{
+    (void)state;
+    make((struct plan){.path = "week.db", .pause_ns = 2 * HOUR_NS + HOUR_NS / 5});
+    assert_whole("week.db");
+    assert_near(ask("week.db", "SELECT sum(end_ns - start_ns) / 7920000000000.0 FROM gaps"), 79,
+                1e-9);
+    assert_true(ask("week.db", "SELECT count(*) FROM sample_blocks WHERE coarse") <= 64);
+}
+
+static void endless_ranges_fold_into_other(void **state)
+{
+    (void)state;
+    make((struct plan){.path = "named.db", .names_steps = true});
+    json_t *report = report_of("named.db");
+    assert_steps(report, STEPS);
+    assert_near(number_of(item_named(report, "ranges", "epoch"), "launches"), 2 * STEPS, 0);
+    size_t named = count_of(report, "ranges") - 3;
+    assert_in_range(named, 10, 500);
+    assert_near(number_of(item_named(report, "ranges", "epoch/other"), "launches"),
+                2.0 * (STEPS - 3) - 8.0 * (double)named, 0);
+    assert_contains(run("warpmeter report named.db")->out, "folded into");
+}
+
+static void record_keeps_to_a_size(void **state)
+{
+    (void)state;
+    assert_int_equal(record_of("", "--max-size 1MB", "say begun")->status, 2);
+    assert_int_equal(record_of("", "--max-size 100", "say begun")->status, 2);
+    assert_int_equal(record_of("", "--max-size 8MB", "launch k 1000 12000")->status, 0);
+    assert_near(ask("warpmeter.db", "SELECT sum(launches) FROM totals"), 12000, 0);
+    json_t *report = report_of("");
+    assert_near(launches_of(report, "k"), 12000, 0);
+    assert_near(reads_of(kernel_named(report, "k")), 12e6, 12e4);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(totals_stay_whole_and_a_stall_keeps_its_detail),
+        cmocka_unit_test(a_stretch_is_exact_where_it_has_detail),
+        cmocka_unit_test(limits_on_launches_hold_after_thinning),
+        cmocka_unit_test(a_week_keeps_its_totals_and_its_gaps),
+        cmocka_unit_test(endless_ranges_fold_into_other),
+        cmocka_unit_test(record_keeps_to_a_size),
+    };
+    return cmocka_run_group_tests(tests, use_fake_gpu, NULL);
+}
