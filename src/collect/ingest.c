@@ -207,6 +207,23 @@ static bool on_span(struct wm_ingest *ingest, const struct received *received)
     return true;
 }
 
+static bool on_site(struct wm_ingest *ingest, const struct received *received)
+{
+    const struct wm_site_message *message = received->body;
+    return wm_known_sites_add(&ingest->tracing.sites, ingest->run->writer, message,
+                              (const char *)(message + 1), received->tail_size);
+}
+
+static bool on_no_sites(struct wm_ingest *ingest, const struct received *received)
+{
+    char *version = name_in(received);
+    struct wm_problem problem = {0};
+    wm_explain_lack(((const struct wm_name_message *)received->body)->detail, version, &problem);
+    store_finding(ingest, &problem);
+    free(version);
+    return true;
+}
+
 static bool on_trace_end(struct wm_ingest *ingest, const struct received *received)
 {
     (void)received;
@@ -344,6 +361,8 @@ static const struct {
     [WM_MESSAGE_RANGE] = {on_range, sizeof(struct wm_name_message), true},
     [WM_MESSAGE_GPU_IN_USE] = {on_gpu_in_use, sizeof(struct wm_name_message), true},
     [WM_MESSAGE_SPAN] = {on_span, sizeof(struct wm_span_message), false},
+    [WM_MESSAGE_SITE] = {on_site, sizeof(struct wm_site_message), true},
+    [WM_MESSAGE_NO_SITES] = {on_no_sites, sizeof(struct wm_name_message), true},
     [WM_MESSAGE_TRACE] = {on_trace, sizeof(struct wm_trace_message), true},
     [WM_MESSAGE_LEFT] = {on_left, sizeof(struct wm_left_message), false},
     [WM_MESSAGE_TRACE_END] = {on_trace_end, 0, false},

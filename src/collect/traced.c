@@ -124,15 +124,18 @@ static void add_launch(struct wm_tracing *tracing, const struct wm_traced *trace
     int64_t start =
         wm_recorder_gpu_time(recorder, device->gpu, (int64_t)activity->start, device->raw_clock);
     bool is_selected = wm_roster_selects(kernel) && is_range_selected(tracing, traced->range);
-    struct wm_launch launch = {.kernel = wm_roster_id(run->roster, kernel),
-                               .context = device->context,
-                               .time_ns = start - run->began_on_recording,
-                               .shape = activity->shape,
-                               .start_ns = start,
-                               .end_ns = start + (int64_t)(activity->end - activity->start),
-                               .stream = activity->stream,
-                               .range = wm_tracing_range(tracing, traced->range),
-                               .left_out = !is_selected};
+    struct wm_launch launch = {
+        .kernel = wm_roster_id(run->roster, kernel),
+        .context = device->context,
+        .time_ns = start - run->began_on_recording,
+        .shape = activity->shape,
+        .start_ns = start,
+        .end_ns = start + (int64_t)(activity->end - activity->start),
+        .stream = activity->stream,
+        .range = wm_tracing_range(tracing, traced->range),
+        .site = wm_known_site_of(&tracing->sites, run->writer, traced),
+        .called_ns = traced->called ? wm_recorder_host_time(recorder, traced->called) : 0,
+        .left_out = !is_selected};
     store_duration(run, wm_writer_add_launch(run->writer, &launch),
                    activity->end - activity->start);
     wm_recorder_note_launch(run->options->recorder, &launch, device->gpu, tracing->pid,
@@ -229,6 +232,7 @@ void wm_tracing_close(struct wm_tracing *tracing, const char *cut_short)
         free(tracing->ranges[i].path.text);
     for (size_t i = 0; i < tracing->turn_count; i++)
         free(tracing->turns[i].waiting);
+    wm_known_sites_clear(&tracing->sites);
     free(tracing->ranges);
     free(tracing->turns);
 }

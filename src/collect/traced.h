@@ -3,6 +3,7 @@
 #define WM_COLLECT_TRACED_H
 
 #include "collect/run.h"
+#include "collect/sites.h"
 
 /* A GPU as one process has it. */
 struct wm_traced_device {
@@ -23,6 +24,7 @@ struct wm_tracing {
     int pid;
     struct wm_known_range *ranges;
     size_t range_count;
+    struct wm_known_sites sites;
     struct wm_turns *turns;
     size_t turn_count;
     /* Launches that wait for their duration, by correlation id. */

@@ -47,6 +47,8 @@ struct wm_activity {
     /* The end is 0 for one that had not ended when it was forced out. */
     uint64_t start;
     uint64_t end;
+    /* Its id in a CUDA graph, or 0. */
+    uint64_t node;
 };
 
 #endif

@@ -65,7 +65,7 @@ static void translate(const CUpti_Activity *record)
 #define WORK(kind, from)                                                                           \
     .type = (kind), .device = (from)->deviceId, .context = (from)->contextId,                      \
     .stream = (from)->streamId, .correlation = (from)->correlationId,                              \
-    .start = shifted((from)->start), .end = shifted((from)->end)
+    .start = shifted((from)->start), .end = shifted((from)->end), .node = (from)->graphNodeId
     const CUpti_ActivityKernel9 *kernel = (const void *)record;
     const CUpti_ActivityMemcpy5 *copy = (const void *)record;
     const CUpti_ActivityMemcpyPtoP4 *peer_copy = (const void *)record;

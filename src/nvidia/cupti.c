@@ -47,6 +47,8 @@ static void find_calls(struct wm_cupti *cupti)
     cupti->has_host_api = dlsym(library, MARK_OF_HOST_API) != NULL;
     cupti->cuptiActivityEnableRawTimestamps =
         (CUptiResult(*)(uint8_t))dlsym(library, "cuptiActivityEnableRawTimestamps");
+    cupti->cuptiGetGraphNodeId =
+        (CUptiResult(*)(CUgraphNode, uint64_t *))dlsym(library, "cuptiGetGraphNodeId");
 #define X(name) cupti->name = (__typeof__(name) *)find(cupti, library, #name);
     WM_CUPTI_CALLS(X)
     if (cupti->has_host_api) {

@@ -100,6 +100,9 @@ static void (*shutdown_listener)(const struct wm_fault *fault);
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static const struct wm_cupti *subscribed_to;
 static CUpti_SubscriberHandle handle;
+/* These two are set before their callbacks are enabled. */
+static bool waits[MOST_DRIVER_CALLS];
+static CUptiResult (*get_node_id)(CUgraphNode node, uint64_t *id);
 
 static void *named_stream(struct driver_hook hook, CUstream stream)
 {
@@ -190,6 +193,12 @@ static void on_exit_from(struct driver_hook hook, const CUpti_CallbackData *data
     }
 }
 
+static uint64_t id_of_node(CUgraphNode node)
+{
+    uint64_t id = 0;
+    return node && get_node_id(node, &id) == CUPTI_SUCCESS ? id : 0;
+}
+
 static void on_resource(CUpti_CallbackId id, const CUpti_ResourceData *data)
 {
     if (id == CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING) {
@@ -197,7 +206,21 @@ static void on_resource(CUpti_CallbackId id, const CUpti_ResourceData *data)
     } else if (id == CUPTI_CBID_RESOURCE_MODULE_LOADED && hooks->module_loaded) {
         const CUpti_ModuleResourceData *module = data->resourceDescriptor;
         hooks->module_loaded(module->pCubin, module->cubinSize);
+    } else if (id == CUPTI_CBID_RESOURCE_GRAPHNODE_CREATED ||
+               id == CUPTI_CBID_RESOURCE_GRAPHNODE_CLONED) {
+        const CUpti_GraphData *graph = data->resourceDescriptor;
+        hooks->node_created(id_of_node(graph->node), id == CUPTI_CBID_RESOURCE_GRAPHNODE_CLONED
+                                                         ? id_of_node(graph->originalNode)
+                                                         : 0);
     }
+}
+
+static void *function_of(CUpti_CallbackId id, const CUpti_CallbackData *call)
+{
+    enum kind kind = id < DRIVER_HOOK_COUNT ? driver_hooks[id].kind : UNHOOKED;
+    if (kind == LAUNCH)
+        return ((const cuLaunchCooperativeKernel_params *)call->functionParams)->f;
+    return kind == LAUNCH_EX ? ((const cuLaunchKernelEx_params *)call->functionParams)->f : NULL;
 }
 
 static void on_driver_call(CUpti_CallbackId id, const CUpti_CallbackData *call)
@@ -205,9 +228,12 @@ static void on_driver_call(CUpti_CallbackId id, const CUpti_CallbackData *call)
     /* Calls made inside another are the driver's, CUPTI's or ours, not the program's. */
     static _Thread_local int depth;
     bool enters = call->callbackSite == CUPTI_API_ENTER;
-    if (hooks->work_queued) {
-        if (enters)
-            hooks->work_queued(call->correlationId);
+    if (hooks->host_call) {
+        hooks->host_call(&(struct wm_host_call){.name = call->functionName ?: "",
+                                                .function = function_of(id, call),
+                                                .correlation = call->correlationId,
+                                                .waits = id < MOST_DRIVER_CALLS && waits[id],
+                                                .returns = !enters});
     } else if (id >= DRIVER_HOOK_COUNT || driver_hooks[id].kind == UNHOOKED) {
         return;
     } else if (hooks->graph_launch) {
@@ -278,26 +304,35 @@ bool wm_hooks_install(const struct wm_cupti *cupti, const struct wm_hooks *wante
     return enabled;
 }
 
-static bool puts_work(const char *call)
+static bool starts_with_any(const char *call, const char *const *starts)
 {
-    static const char *const starts[] = {"cuLaunch", "cuGraphLaunch", "cuMemcpy", "cuMemset"};
-    for (size_t i = 0; call && i < sizeof(starts) / sizeof(starts[0]); i++)
-        if (strncmp(call, starts[i], strlen(starts[i])) == 0)
+    for (; call && *starts; starts++)
+        if (strncmp(call, *starts, strlen(*starts)) == 0)
             return true;
     return false;
 }
 
 bool wm_hooks_follow_work(struct wm_fault *fault)
 {
+    static const char *const working[] = {"cuLaunch", "cuGraphLaunch", "cuMemcpy", "cuMemset",
+                                          NULL};
+    static const char *const waiting[] = {"cuStreamSynchronize", "cuCtxSynchronize",
+                                          "cuEventSynchronize", NULL};
     bool ok = true;
     pthread_mutex_lock(&lock);
     for (CUpti_CallbackId id = 1; ok && subscribed_to && id < MOST_DRIVER_CALLS; id++) {
         const char *name = NULL;
-        if (subscribed_to->cuptiGetCallbackName(CUPTI_CB_DOMAIN_DRIVER_API, id, &name) ==
-                CUPTI_SUCCESS &&
-            puts_work(name))
+        if (subscribed_to->cuptiGetCallbackName(CUPTI_CB_DOMAIN_DRIVER_API, id, &name) !=
+            CUPTI_SUCCESS)
+            continue;
+        waits[id] = starts_with_any(name, waiting);
+        if (waits[id] || starts_with_any(name, working))
             ok = enable(CUPTI_CB_DOMAIN_DRIVER_API, id, fault);
     }
+    if (ok && subscribed_to && hooks->node_created &&
+        (get_node_id = subscribed_to->cuptiGetGraphNodeId))
+        ok = enable(CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_GRAPHNODE_CREATED, fault) &&
+             enable(CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_GRAPHNODE_CLONED, fault);
     pthread_mutex_unlock(&lock);
     return ok;
 }

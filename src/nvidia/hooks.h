@@ -22,11 +22,21 @@ struct wm_launch_call {
     uint32_t correlation;
 };
 
+/* The start or the return of a call that puts work on a GPU, or that waits for it. */
+struct wm_host_call {
+    const char *name;
+    /* The kernel's handle, or NULL. */
+    void *function;
+    uint32_t correlation;
+    bool waits;
+    bool returns;
+};
+
 /* Each runs on the thread that made the call. Set one of the first three; with before_launch, set
  * all that follow it too. */
 struct wm_hooks {
-    /* Before each call that puts work on a GPU, once wm_hooks_follow_work has been called. */
-    void (*work_queued)(uint32_t correlation);
+    /* Once wm_hooks_follow_work has been called. */
+    void (*host_call)(const struct wm_host_call *call);
     /* Before and after the call. */
     void (*graph_launch)(const struct wm_launch_call *call);
     void (*before_launch)(const struct wm_launch_call *call);
@@ -49,6 +59,9 @@ struct wm_hooks {
     void (*context_ending)(void *context);
     /* May be NULL, which spares CUPTI the work. */
     void (*module_loaded)(const void *cubin, size_t size);
+
+    /* With host_call, and may be NULL. `original` is the node that it is a copy of, or 0. */
+    void (*node_created)(uint64_t node, uint64_t original);
 };
 
 /* Fails where another tool has subscribed. The hooks last until wm_hooks_remove, and a call that

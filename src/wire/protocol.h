@@ -11,6 +11,8 @@
 
 #include "model/activity.h"
 #include "model/fault.h"
+#include "model/site.h"
+#include "wire/layouts.h"
 
 #define WM_RUN_VARIABLE "WARPMETER_RUN"
 #define WM_ORDERS_FILE "orders"
@@ -62,6 +64,7 @@ struct wm_orders {
     /* Where a group is collected over several runs of the program. */
     uint32_t pass;
     uint32_t passes;
+    struct wm_site_orders sites;
 };
 
 static inline uint32_t wm_duration_group(const struct wm_orders *orders)
@@ -90,6 +93,9 @@ enum wm_message_type {
     /* A name message, with a GPU's UUID. */
     WM_MESSAGE_GPU_IN_USE,
     WM_MESSAGE_SPAN,
+    WM_MESSAGE_SITE,
+    /* A name message, with an enum wm_lack and a version. */
+    WM_MESSAGE_NO_SITES,
     WM_MESSAGE_TRACE,
     WM_MESSAGE_LEFT,
     /* These have no body. */
@@ -170,11 +176,34 @@ struct wm_span_message {
     int64_t end;
 };
 
+/* The tail is the name and the file, each with a NUL. Sites count from 1, and 0 is none. */
+struct wm_site_message {
+    uint32_t parent;
+    enum wm_site_kind kind;
+    uint32_t line;
+    /* Of a native function, in its file. */
+    uint64_t address;
+};
+
+/* Why launches lack sites, or part of them. */
+enum wm_lack {
+    WM_LACKS_PYTHON,
+    WM_LACKS_MEMORY_FILE,
+    WM_LACKS_TORCH,
+    WM_LACKS_ROOM,
+    WM_LACK_COUNT,
+};
+
 /* For WM_WORK_TRACE, a record's device is a context's number. */
 struct wm_traced {
     struct wm_activity activity;
     uint32_t kernel;
     uint32_t range;
+    uint32_t site;
+    /* Where the host waited since its last launch. */
+    uint32_t waited;
+    /* Of the launch call, by CLOCK_REALTIME, or 0. */
+    int64_t called;
 };
 
 /* The tail is an array of struct wm_traced. */

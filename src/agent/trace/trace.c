@@ -6,6 +6,7 @@
 #include "agent/shared/kernels.h"
 #include "agent/shared/orders.h"
 #include "agent/shared/ranges.h"
+#include "agent/sites/sites.h"
 #include "base/clock.h"
 #include "base/thread.h"
 #include "nvidia/activity.h"
@@ -60,10 +61,15 @@ static void tell_of_gpu(void)
     }
 }
 
-static void note_call(uint32_t correlation)
+static void note_call(const struct wm_host_call *call)
 {
-    if (wm_orders()->tells_of_gpus)
+    bool puts_work = !call->waits && !call->returns;
+    if (puts_work && wm_orders()->tells_of_gpus)
         tell_of_gpu();
+    wm_sites_call(call);
+    if (!puts_work || !wants_ranges)
+        return;
+    uint32_t correlation = call->correlation;
     uint32_t range = wm_range_of_thread().id;
     if (range)
         call_ranges[correlation % CALLS_REMEMBERED] = (uint64_t)correlation << 32 | range;
@@ -110,6 +116,7 @@ static void take_record(const struct wm_activity *activity, const char *name)
         traced.kernel =
             wm_kernel_named(name, activity->type == WM_ACTIVITY_COPY ? WM_TRAIT_COPY : 0);
         traced.range = range_of_call(activity->correlation);
+        wm_sites_recall(&traced);
     }
     pending[pending_count++] = traced;
     if (pending_count == RECORDS_IN_A_MESSAGE)
@@ -144,8 +151,10 @@ static void *flush_now_and_then(void *unused)
             wm_activity_flush(cupti, false, &ignored);
         wm_channel_send_posted();
         /* With warpmeter gone, the program need not pay for a trace. */
-        if (!over && !wm_channel_is_open())
+        if (!over && !wm_channel_is_open()) {
             stop();
+            wm_sites_abandon();
+        }
         pthread_mutex_unlock(&control);
     }
     return NULL;
@@ -155,6 +164,7 @@ static void finish(void)
 {
     if (atomic_exchange(&over, true))
         return;
+    wm_sites_abandon();
     pthread_mutex_lock(&control);
     struct wm_fault fault;
     if (!wm_activity_flush(cupti, true, &fault))
@@ -181,7 +191,8 @@ static bool start(const struct wm_cupti *loaded, struct wm_fault *fault)
 
 static void follow_calls_if_wanted(void)
 {
-    if (!(wants_ranges || wm_orders()->tells_of_gpus) || !atomic_exchange(&can_follow_calls, false))
+    bool wanted = wants_ranges || wm_orders()->tells_of_gpus || wm_orders()->sites.level;
+    if (!wanted || !atomic_exchange(&can_follow_calls, false))
         return;
     struct wm_fault fault;
     if (!wm_hooks_follow_work(&fault))
@@ -192,9 +203,12 @@ bool wm_trace_everything(const struct wm_cupti *loaded, struct wm_fault *fault)
 {
     pthread_mutex_lock(&control);
     features = (struct wm_activity_features){true, wm_orders()->raw_clock, true};
-    static const struct wm_hooks hooks = {.work_queued = note_call};
+    static const struct wm_hooks hooks = {.host_call = note_call,
+                                          .node_created = wm_sites_node_created};
     bool started = wm_hooks_install(loaded, &hooks, fault) && start(loaded, fault);
     pthread_mutex_unlock(&control);
+    if (started && wm_orders()->sites.level)
+        wm_sites_open();
     can_follow_calls = started;
     follow_calls_if_wanted();
     return started;
@@ -230,6 +244,7 @@ void wm_trace_leave(const struct wm_cupti *loaded)
     pthread_mutex_lock(&control);
     bool must_flush = !atomic_exchange(&over, true) && started_before;
     stop();
+    wm_sites_abandon();
     struct wm_fault fault;
     if (must_flush && !wm_activity_flush(loaded, true, &fault))
         report(&fault);
@@ -240,4 +255,5 @@ void wm_trace_leave(const struct wm_cupti *loaded)
 void wm_trace_abandon(void)
 {
     over = true;
+    wm_sites_abandon();
 }

@@ -110,6 +110,8 @@ struct wm_cupti {
 #undef X
     /* No header declares it, so it may be NULL. */
     CUptiResult (*cuptiActivityEnableRawTimestamps)(uint8_t enable);
+    /* May be NULL too. */
+    CUptiResult (*cuptiGetGraphNodeId)(CUgraphNode node, uint64_t *id);
     /* Tells which of WM_HOST_API_CALLS and WM_NVPERF_HOST_CALLS may be called. */
     bool has_host_api;
     const char *lacks;

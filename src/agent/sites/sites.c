@@ -1,0 +1,138 @@
+#include "agent/sites/sites.h"
+
+#include "agent/shared/orders.h"
+#include "agent/sites/native.h"
+#include "agent/sites/python.h"
+#include "agent/sites/torch.h"
+#include "agent/sites/tree.h"
+#include "agent/sites/waits.h"
+#include "base/clock.h"
+
+enum {
+    /* A launch keeps its site if its record comes within this many later driver calls. */
+    CALLS_REMEMBERED = 1 << 19,
+    NODES_REMEMBERED = 1 << 20,
+};
+
+/* The correlation id is written last. */
+struct noted_call {
+    _Atomic uint32_t correlation;
+    _Atomic uint32_t site;
+    _Atomic uint32_t waited;
+    _Atomic int64_t time;
+};
+
+static struct noted_call calls[CALLS_REMEMBERED];
+/* By a graph node's id: a tag of it, and below that the site where it was captured. */
+static _Atomic uint64_t nodes[NODES_REMEMBERED];
+
+static atomic_bool is_open;
+static bool has_python;
+static atomic_bool awaits_torch;
+/* That of the call that this thread is in. */
+static _Thread_local struct {
+    uint32_t site;
+    int64_t time;
+} current;
+
+void wm_sites_open(void)
+{
+    has_python = wm_python_open();
+    if (has_python)
+        wm_waits_watch();
+    else
+        wm_native_open();
+    awaits_torch = has_python && wm_orders()->sites.level == WM_SITES_OPS;
+    if (awaits_torch)
+        wm_torch_attach();
+    is_open = true;
+}
+
+void wm_sites_abandon(void)
+{
+    is_open = false;
+    wm_torch_abandon();
+    wm_waits_stop();
+}
+
+static uint32_t site_of(const struct wm_host_call *call)
+{
+    if (!has_python)
+        return wm_native_site((uintptr_t)call->function);
+    uint32_t site = wm_torch_site();
+    if (site && !wm_torch_is_in_backward() && wm_python_top())
+        wm_waits_follow(wm_python_thread());
+    /* A program may start CUDA before it imports PyTorch. */
+    if (awaits_torch && wm_python_has_seen_torch() && atomic_exchange(&awaits_torch, false))
+        wm_torch_attach();
+    return site;
+}
+
+static void note_launch(const struct wm_host_call *call)
+{
+    struct noted_call *noted = &calls[call->correlation % CALLS_REMEMBERED];
+    uint32_t waited = wm_waits_launching(current.time);
+    current.site = site_of(call);
+    atomic_store_explicit(&noted->site, current.site, memory_order_relaxed);
+    atomic_store_explicit(&noted->waited, waited, memory_order_relaxed);
+    atomic_store_explicit(&noted->time, current.time, memory_order_relaxed);
+    atomic_store_explicit(&noted->correlation, call->correlation, memory_order_release);
+}
+
+void wm_sites_call(const struct wm_host_call *call)
+{
+    if (!is_open)
+        return;
+    if (!call->returns)
+        current.time = wm_real_time();
+    if (!call->waits && !call->returns) {
+        note_launch(call);
+    } else if (!call->waits) {
+        current.site = 0;
+        wm_waits_launched();
+    } else if (!call->returns) {
+        wm_waits_syncing();
+        /* Before the wait, so that the GPU is not idle meanwhile. */
+        current.site = wm_tree_named(site_of(call), WM_SITE_SYNC, call->name);
+    } else {
+        wm_waits_synced(current.site, current.time);
+        current.site = 0;
+    }
+}
+
+/* A graph's id is in the upper half, so its nodes lie side by side. */
+static _Atomic uint64_t *slot_of(uint64_t node)
+{
+    return &nodes[(wm_mix(node >> 32, 0) + node) % NODES_REMEMBERED];
+}
+
+static uint64_t tag_of(uint64_t node)
+{
+    return wm_mix(node, 0) << 32;
+}
+
+static uint32_t site_of_node(uint64_t node)
+{
+    uint64_t entry = node ? *slot_of(node) : 0;
+    return entry >> 32 << 32 == tag_of(node) ? (uint32_t)entry : 0;
+}
+
+void wm_sites_node_created(uint64_t node, uint64_t original)
+{
+    uint32_t site = original ? site_of_node(original) : current.site;
+    if (site)
+        *slot_of(node) = tag_of(node) | site;
+}
+
+void wm_sites_recall(struct wm_traced *traced)
+{
+    const struct noted_call *noted = &calls[traced->activity.correlation % CALLS_REMEMBERED];
+    if (noted->correlation == traced->activity.correlation) {
+        traced->site = noted->site;
+        traced->waited = noted->waited;
+        traced->called = noted->time;
+    }
+    uint32_t captured = site_of_node(traced->activity.node);
+    if (captured)
+        traced->site = captured;
+}

@@ -1,0 +1,285 @@
+#include "agent/sites/torch.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <link.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "agent/shared/orders.h"
+#include "agent/sites/python.h"
+#include "agent/sites/tree.h"
+
+#define LIBRARY "/libtorch_cpu.so"
+#define ENGINE_PREFIX "autograd::engine"
+
+enum {
+    MOST_OPEN = 32,
+    MOST_NODES_OF_OPERATOR = 256,
+    FORWARDS_REMEMBERED = 1 << 16,
+    /* A record further than this from its callback is not on the thread's stack. */
+    STACK_REACH = 1 << 16,
+    SCOPE_OPERATOR = 0,
+    SCOPE_BACKWARD = 1,
+    SCOPE_COUNT = 10,
+};
+
+/* at::RecordFunctionCallback. `start` gives a unique_ptr, through a hidden first argument. */
+struct callback {
+    void *(*start)(void **context, const char *record);
+    void (*end)(const char *record, void *context);
+    double probability;
+    bool scopes[SCOPE_COUNT];
+    bool needs[3];
+};
+
+struct open_record {
+    const char *record;
+    /* Of a backward node: the site of its forward line or 0, and Python's top frame at its start.
+     */
+    bool is_backward;
+    uint32_t forward;
+    uintptr_t floor;
+};
+
+struct thread {
+    size_t depth;
+    /* The node that ran last, since the engine sums its results after it has ended. */
+    struct open_record last_node;
+    size_t last_node_depth;
+    struct open_record open[MOST_OPEN];
+};
+
+static _Thread_local struct thread own;
+static const struct wm_torch_layout *layout;
+static atomic_bool is_active;
+static const char *(*name_of)(const char *record);
+static uint64_t (*next_sequence)(void);
+static uint64_t (*thread_number)(void);
+
+/* By a node's thread and sequence number: a tag of those, and below it the site that made it. */
+static _Atomic uint64_t forwards[FORWARDS_REMEMBERED];
+
+static uint64_t field_of(const char *record, int offset)
+{
+    uint64_t value;
+    memcpy(&value, record + offset, sizeof(value));
+    return value;
+}
+
+static uint32_t tag_of(uint64_t thread, uint64_t sequence)
+{
+    return (uint32_t)(wm_mix(thread, 0) + sequence);
+}
+
+/* One on the heap may end on another thread, and be left dangling here. */
+static struct open_record *push(const char *record)
+{
+    struct thread *thread = &own;
+    if ((uintptr_t)record - (uintptr_t)__builtin_frame_address(0) > STACK_REACH ||
+        thread->depth == MOST_OPEN)
+        return NULL;
+    thread->open[thread->depth] = (struct open_record){.record = record};
+    return &thread->open[thread->depth++];
+}
+
+static void pop(const char *record)
+{
+    struct thread *thread = &own;
+    for (size_t i = thread->depth; i-- > 0;)
+        if (thread->open[i].record == record) {
+            thread->depth = i;
+            break;
+        }
+    if (thread->depth < thread->last_node_depth)
+        thread->last_node_depth = 0;
+}
+
+/* The site of the frames alone. *first is the first open record that they lead to. */
+static uint32_t site_of_frames(size_t *first)
+{
+    const struct thread *thread = &own;
+    size_t after = thread->depth;
+    while (after && !thread->open[after - 1].is_backward)
+        after--;
+    const struct open_record *node = after ? &thread->open[after - 1] : NULL;
+    uint32_t parent = node ? node->forward : 0;
+    if (thread->last_node_depth > after) {
+        node = &thread->last_node;
+        after = thread->last_node_depth;
+        parent = node->forward;
+    }
+    *first = after;
+    if (!node)
+        return wm_python_site(0, 0);
+    return wm_python_site(parent, parent ? node->floor : 0);
+}
+
+static void *operator_started(void **context, const char *record)
+{
+    push(record);
+    *context = NULL;
+    return context;
+}
+
+static void note_nodes(uint64_t first)
+{
+    /* A wrong offset would hardly ever give a number just below the thread's counter. */
+    uint64_t next = next_sequence();
+    if (next - first - 1 >= MOST_NODES_OF_OPERATOR)
+        return;
+    int saved_errno = errno;
+    uint32_t site = 0;
+    for (uint64_t thread = thread_number(), node = first; node < next; node++) {
+        uint32_t tag = tag_of(thread, node);
+        _Atomic uint64_t *slot = &forwards[tag % FORWARDS_REMEMBERED];
+        if (*slot >> 32 != tag && (site || (site = site_of_frames(&(size_t){0}))))
+            atomic_store_explicit(slot, (uint64_t)tag << 32 | site, memory_order_relaxed);
+    }
+    errno = saved_errno;
+}
+
+static void operator_ended(const char *record, void *context)
+{
+    (void)context;
+    /* The number of the first backward node that it could make. */
+    uint64_t sequence = field_of(record, layout->sequence);
+    if (sequence != UINT64_MAX && is_active)
+        note_nodes(sequence);
+    pop(record);
+}
+
+static void *node_started(void **context, const char *record)
+{
+    struct open_record *node = is_active ? push(record) : NULL;
+    *context = NULL;
+    if (!node)
+        return context;
+    int saved_errno = errno;
+    uint32_t tag =
+        tag_of(field_of(record, layout->forward_thread), field_of(record, layout->sequence));
+    uint64_t forward = forwards[tag % FORWARDS_REMEMBERED];
+    node->is_backward = true;
+    node->floor = wm_python_top();
+    /* A node that no operator made, as one that accumulates a gradient, serves the one before. */
+    static _Thread_local uint32_t line;
+    if (forward >> 32 == tag)
+        line = (uint32_t)forward;
+    node->forward = line ? wm_tree_named(line, WM_SITE_BACKWARD, name_of(record)) : 0;
+    errno = saved_errno;
+    return context;
+}
+
+static void node_ended(const char *record, void *context)
+{
+    (void)context;
+    struct thread *thread = &own;
+    size_t depth = thread->depth;
+    pop(record);
+    if (thread->depth < depth) {
+        thread->last_node = thread->open[thread->depth];
+        thread->last_node_depth = thread->depth;
+    }
+}
+
+uint32_t wm_torch_site(void)
+{
+    const struct thread *thread = &own;
+    size_t first;
+    uint32_t site = site_of_frames(&first);
+    for (size_t i = first; i < thread->depth; i++) {
+        const char *name = name_of(thread->open[i].record);
+        if (strncmp(name, ENGINE_PREFIX, strlen(ENGINE_PREFIX)) != 0)
+            site = wm_tree_named(site, WM_SITE_OP, name);
+    }
+    return site;
+}
+
+bool wm_torch_is_in_backward(void)
+{
+    const struct thread *thread = &own;
+    for (size_t i = 0; i < thread->depth; i++)
+        if (thread->open[i].is_backward)
+            return true;
+    return thread->last_node_depth;
+}
+
+static int find_library(struct dl_phdr_info *library, size_t size, void *path)
+{
+    (void)size;
+    const char *name = strrchr(library->dlpi_name, '/');
+    if (!name || strcmp(name, LIBRARY) != 0)
+        return 0;
+    snprintf(path, PATH_MAX, "%s", library->dlpi_name);
+    return 1;
+}
+
+/* The library exports no version, but has its headers beside it. */
+static void read_version(const char *library, int *major, int *minor)
+{
+    char path[2 * PATH_MAX], line[256];
+    static const char *const headers[] = {"include/torch/headeronly/version.h",
+                                          "include/torch/csrc/api/include/torch/version.h"};
+    for (size_t i = 0; !*major && i < sizeof(headers) / sizeof(headers[0]); i++) {
+        snprintf(path, sizeof(path), "%.*s/../%s", (int)(strlen(library) - strlen(LIBRARY)),
+                 library, headers[i]);
+        FILE *file = fopen(path, "re");
+        if (!file)
+            continue;
+        static const char start[] = "#define TORCH_VERSION_M";
+        while (fgets(line, sizeof(line), file))
+            if (strncmp(line, start, strlen(start)) == 0)
+                *(line[strlen(start)] == 'A' ? major : minor) =
+                    (int)strtol(strrchr(line, ' '), NULL, 10);
+        fclose(file);
+    }
+}
+
+static const struct wm_torch_layout *layout_of(int major, int minor)
+{
+#ifdef __x86_64__
+    const struct wm_torch_layout *rows = wm_orders()->sites.torches;
+    for (size_t i = 0; major && i < WM_MOST_LAYOUTS; i++)
+        if (rows[i].major == major && minor >= rows[i].first_minor && minor <= rows[i].last_minor)
+            return &rows[i];
+#endif
+    (void)major, (void)minor;
+    return NULL;
+}
+
+static bool add_callbacks(void *library)
+{
+    uint64_t (*add)(struct callback) = (uint64_t(*)(struct callback))dlsym(
+        library, "_ZN2at17addGlobalCallbackENS_22RecordFunctionCallbackE");
+    name_of = (const char *(*)(const char *))dlsym(library, "_ZNK2at14RecordFunction4nameEv");
+    next_sequence = (uint64_t(*)(void))dlsym(library, "_ZN2at15sequence_number4peekEv");
+    thread_number = (uint64_t(*)(void))dlsym(library, "_ZN2at14RecordFunction15currentThreadIdEv");
+    if (!add || !name_of || !next_sequence || !thread_number)
+        return false;
+    is_active = true;
+    add((struct callback){operator_started, operator_ended, 1, .scopes[SCOPE_OPERATOR] = true});
+    add((struct callback){node_started, node_ended, 1, .scopes[SCOPE_BACKWARD] = true});
+    return true;
+}
+
+void wm_torch_attach(void)
+{
+    static atomic_bool is_found;
+    char path[PATH_MAX], version[32];
+    if (is_found || !dl_iterate_phdr(find_library, path) || atomic_exchange(&is_found, true))
+        return;
+    int major = 0, minor = 0;
+    read_version(path, &major, &minor);
+    layout = layout_of(major, minor);
+    void *library = layout ? dlopen(path, RTLD_LAZY | RTLD_NOLOAD) : NULL;
+    if (library && add_callbacks(library))
+        return;
+    snprintf(version, sizeof(version), "%d.%d", major, minor);
+    wm_tree_lacks(WM_LACKS_TORCH, major ? version : "");
+}
+
+void wm_torch_abandon(void)
+{
+    is_active = false;
+}

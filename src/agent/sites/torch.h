@@ -1,0 +1,18 @@
+/* The operators and backward nodes that PyTorch is running, from its RecordFunction callbacks.
+ * Thread-safe. */
+#ifndef WM_AGENT_SITES_TORCH_H
+#define WM_AGENT_SITES_TORCH_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* Does nothing where PyTorch is not loaded, and so may be called again. */
+void wm_torch_attach(void);
+/* The callbacks stay, and do nothing. */
+void wm_torch_abandon(void);
+
+/* This thread's Python frames and operators. In the backward pass, they follow the forward line. */
+uint32_t wm_torch_site(void);
+bool wm_torch_is_in_backward(void);
+
+#endif
