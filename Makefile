@@ -43,6 +43,7 @@ test-full: ## the same with whole sweeps, the analyser, the browser, the package
 	@$(MAKE) -j2 lint test-tools LINT=--analyser
 	@scripts/setup.sh browser
 	@$(MAKE) dist wheel
+	WARPMETER_TEST_PYTHONS="$$(tests/sites/install-pythons.sh $(CURDIR)/.deps/pythons)" \
 	WM_FULL=1 ASAN_OPTIONS=quarantine_size_mb=256:malloc_context_size=30 $(CTEST)
 	@$(MAKE) fuzz test-aarch64 wheel-aarch64
 

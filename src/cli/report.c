@@ -147,7 +147,8 @@ int wm_print_report(FILE *out, const char *path, const struct wm_report_settings
 int wm_check_by(const struct wm_command *command, const char *by)
 {
     return wm_by_named(by) == WM_BY_COUNT
-               ? wm_usage_error(command, "--by takes kernel, shape or range, not '%s'", by)
+               ? wm_usage_error(command,
+                                "--by takes kernel, shape, range, op, module or line, not '%s'", by)
                : 0;
 }
 

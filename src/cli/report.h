@@ -26,7 +26,7 @@ struct wm_report_settings {
     bool strict;
 };
 
-#define WM_BY_HELP "a row for each kernel, shape or range"
+#define WM_BY_HELP "a row for each kernel, shape, range, op, module or line"
 
 extern const struct wm_command wm_report_command;
 

@@ -131,7 +131,9 @@ static struct warpmeter_results *copy_report(struct wm_report *report,
         .passes = passes ? strtoul(passes, NULL, 10) : 0};
     for (size_t i = 0; i < report->request->metric_count; i++)
         wm_results_add_metric(results, &report->request->metrics[i]);
-    bool read = wm_report_visit(report, (enum wm_rows)options->rows, add_row, results, error);
+    bool of_sites = options->rows == WARPMETER_ROWS_KERNELS && report->totals.site_count;
+    bool read = wm_report_visit(report, of_sites ? WM_ROWS_SITES : (enum wm_rows)options->rows,
+                                add_row, results, error);
     for (size_t i = 0; read && i < report->track_count; i++)
         read = add_track(results, &report->tracks[i], report->options.samples, error);
     for (size_t i = 0; i < report->finding_count; i++)

@@ -11,11 +11,20 @@
 enum wm_by wm_by_named(const char *name)
 {
     static const char *const names[] = {
-        [WM_BY_KERNEL] = "kernel", [WM_BY_SHAPE] = "shape", [WM_BY_RANGE] = "range"};
+        [WM_BY_KERNEL] = "kernel", [WM_BY_SHAPE] = "shape",   [WM_BY_RANGE] = "range",
+        [WM_BY_OP] = "op",         [WM_BY_MODULE] = "module", [WM_BY_LINE] = "line"};
     enum wm_by by = 0;
     while (name && by < WM_BY_COUNT && strcmp(names[by], name) != 0)
         by++;
     return by;
+}
+
+enum wm_spot_kind wm_spot_kind_of(enum wm_by by)
+{
+    return by == WM_BY_OP       ? WM_SPOT_OP
+           : by == WM_BY_MODULE ? WM_SPOT_MODULE
+           : by == WM_BY_LINE   ? WM_SPOT_LINE
+                                : WM_SPOT_KIND_COUNT;
 }
 
 static void bind_columns(struct wm_report *report)
@@ -90,7 +99,9 @@ static bool add_up(struct wm_report *report, struct wm_problem *error)
 {
     const struct wm_launches *launches = &report->parts->launches;
     share_samples(report);
-    return wm_totals_compute(&report->totals, launches, report->options.by == WM_BY_SHAPE, error) &&
+    struct wm_grouping grouping = {report->options.by == WM_BY_SHAPE,
+                                   wm_spot_kind_of(report->options.by), &report->spots};
+    return wm_totals_compute(&report->totals, launches, &grouping, error) &&
            wm_ranks_compute(&report->ranks, launches, &report->totals, error);
 }
 
@@ -182,6 +193,17 @@ static bool gather_findings(struct wm_report *report, struct wm_problem *error)
     if (recording->is_narrowed && recording->kernel_count && !report->totals.launches)
         wm_fail(WM_APPEND(report->findings, report->finding_count), WM_NO_SAMPLES,
                 "no kernel that is chosen starts between --from and --to");
+    enum wm_spot_kind kind = wm_spot_kind_of(report->options.by);
+    if (report->totals.site_count == 1 &&
+        !wm_spot_is_known((uint32_t)report->totals.sites->kernel)) {
+        struct wm_problem *none = WM_APPEND(report->findings, report->finding_count);
+        wm_fail(none, WM_NOT_COLLECTED, "no launch here has a known %s", wm_spot_kind_name(kind));
+        if (recording->site_count)
+            wm_offer_command(none, "warpmeter report --by line", "needs no PyTorch");
+        else
+            wm_offer_command(none, "warpmeter stat ...",
+                             "notes each launch's site, unless it counts");
+    }
     if (report->options.samples && !recording->timeline_count) {
         struct wm_problem *none = WM_APPEND(report->findings, report->finding_count);
         wm_fail(none, WM_NO_SAMPLES, "the file has no timelines, so there are no samples to show");
@@ -217,6 +239,7 @@ bool wm_report_open(struct wm_report *report, const struct wm_recording *recordi
                                  .request = &parts->choice.launches,
                                  .parts = parts};
     bind_columns(report);
+    wm_spots_open(&report->spots, recording);
     wm_recording_why_passed_over(recording, &parts->passed_over);
     parts->gauges = wm_gauges_open(recording, report->request);
     parts->marks = wm_marks_open(report->request, wm_recording_info(recording, "neighbours"));
@@ -258,6 +281,7 @@ void wm_report_close(struct wm_report *report)
     wm_gauges_close(parts->gauges);
     wm_marks_close(parts->marks);
     wm_totals_clear(&report->totals);
+    wm_spots_close(&report->spots);
     wm_launches_close(&parts->launches);
     if (parts->audit)
         wm_audit_close(parts->audit);

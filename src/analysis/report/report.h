@@ -14,11 +14,16 @@ enum wm_by {
     WM_BY_KERNEL,
     WM_BY_SHAPE,
     WM_BY_RANGE,
+    WM_BY_OP,
+    WM_BY_MODULE,
+    WM_BY_LINE,
     WM_BY_COUNT,
 };
 
 /* NULL is WM_BY_KERNEL. WM_BY_COUNT for a name that is none. */
 enum wm_by wm_by_named(const char *name);
+/* WM_SPOT_KIND_COUNT where the rows are not sites. */
+enum wm_spot_kind wm_spot_kind_of(enum wm_by by);
 
 struct wm_report_options {
     /* Lists of metrics to evaluate over the stored counters. NULL or empty for those recorded. */
@@ -50,13 +55,17 @@ enum wm_rows {
     WM_ROWS_COPIES,
     /* One for each NVTX range, with all that was launched inside it. Parents come first. */
     WM_ROWS_RANGES,
+    /* One for each operator, module or line that `by` asks for, with its kernels and copies. */
+    WM_ROWS_SITES,
     /* Every launch of a kernel or copy, whatever per_launch says. */
     WM_ROWS_LAUNCHES,
 };
 
 struct wm_row {
-    /* In a range's row it has only a name, which is the range's path. */
+    /* In a range's row it has only a name, which is the range's path. So it has in a site's. */
     const struct wm_kernel *kernel;
+    /* The id of that range or spot, or else 0. */
+    int64_t id;
     uint64_t launches;
     /* Of all the kernels' time, from 0 to 1, or NaN. */
     double time_share;
@@ -66,7 +75,7 @@ struct wm_row {
     const struct wm_shape *shape;
     /* One for each of the report's metrics. */
     const struct wm_value *values;
-    /* NULL except in the rows of WM_ROWS_KERNELS. */
+    /* NULL except in the rows of WM_ROWS_KERNELS and WM_ROWS_SITES. */
     const struct wm_verdict *verdict;
 };
 
@@ -75,6 +84,7 @@ struct wm_report {
     struct wm_report_options options;
     /* The rows' metrics. Where launches were traced under samples, they include the series. */
     const struct wm_request *request;
+    struct wm_spots spots;
     struct wm_totals totals;
     struct wm_ranks ranks;
     /* One for each of the recording's timelines, or with only_visits_tracks perhaps none. */

@@ -29,6 +29,8 @@ struct source {
     /* One for each counter, or NULL. */
     const struct wm_spread *spreads;
     const struct wm_shape *shape;
+    /* Of a range or a spot. */
+    int64_t id;
 };
 
 struct visit {
@@ -240,18 +242,20 @@ static void visit_row(struct visit *visit, const struct source *source)
     memcpy(visit->doubts, report->parts->sampled_doubts,
            report->request->counter_count * sizeof(struct wm_problem *));
     wm_audit_row(report->parts->audit, source->numbers, visit->doubts);
-    bool is_total = !source->launch && visit->rows != WM_ROWS_RANGES;
+    bool is_total = !source->launch && !source->id;
     wm_audit_limits(report->parts->audit,
                     is_total ? source->kernel - report->recording->kernels + 1 : 0,
                     source->launches, source->numbers, visit->doubts);
     for (size_t i = 0; i < report->request->metric_count; i++)
         visit->values[i] = value_of(visit, i, source);
     struct wm_verdict verdict;
-    if (visit->rows == WM_ROWS_KERNELS)
+    bool is_judged = visit->rows == WM_ROWS_KERNELS || visit->rows == WM_ROWS_SITES;
+    if (is_judged)
         reach_verdict(visit, source, &verdict);
     double seconds = totals->seconds + totals->copy_seconds;
     visit->visitor(visit->argument,
                    &(struct wm_row){.kernel = source->kernel,
+                                    .id = source->id,
                                     .launches = source->launches,
                                     .time_share = totals->duration < 0 || seconds <= 0
                                                       ? NAN
@@ -259,7 +263,7 @@ static void visit_row(struct visit *visit, const struct source *source)
                                     .launch = source->launch,
                                     .shape = source->shape,
                                     .values = visit->values,
-                                    .verdict = visit->rows == WM_ROWS_KERNELS ? &verdict : NULL});
+                                    .verdict = is_judged ? &verdict : NULL});
 }
 
 static void visit_launch(void *argument, const struct wm_launch *launch,
@@ -303,17 +307,19 @@ static void visit_groups(struct visit *visit, const struct wm_kernel_totals *gro
             coverages[i] = group->counters[i].coverage;
         }
         bool has_shape = visit->rows == WM_ROWS_KERNELS && visit->report->options.by == WM_BY_SHAPE;
-        visit_row(visit, &(struct source){.kernel = &names[group->kernel - 1],
-                                          .launches = group->launches,
-                                          .finding = group->finding,
-                                          .has_ranges = group->ranges > 0,
-                                          .blurs = group->blurs,
-                                          .numbers = numbers,
-                                          .coverages = coverages,
-                                          .blocks = group->blocks,
-                                          .marked = group->marked,
-                                          .spreads = group->spreads,
-                                          .shape = has_shape ? &group->shape : NULL});
+        visit_row(visit, &(struct source){
+                             .kernel = &names[group->kernel - 1],
+                             .id = names == visit->report->recording->kernels ? 0 : group->kernel,
+                             .launches = group->launches,
+                             .finding = group->finding,
+                             .has_ranges = group->ranges > 0,
+                             .blurs = group->blurs,
+                             .numbers = numbers,
+                             .coverages = coverages,
+                             .blocks = group->blocks,
+                             .marked = group->marked,
+                             .spreads = group->spreads,
+                             .shape = has_shape ? &group->shape : NULL});
     }
     free(numbers);
 }
@@ -333,6 +339,8 @@ bool wm_report_visit(struct wm_report *report, enum wm_rows rows, wm_row_visitor
     bool read = true;
     if (rows == WM_ROWS_RANGES)
         visit_groups(&visit, totals->ranges, totals->range_count, launches->ranges);
+    else if (rows == WM_ROWS_SITES)
+        visit_groups(&visit, totals->sites, totals->site_count, report->spots.names);
     else if (rows == WM_ROWS_COPIES && (!report->options.per_launch || !totals->copy_count))
         visit_groups(&visit, totals->copies, totals->copy_count, report->recording->kernels);
     else if (rows == WM_ROWS_KERNELS && !report->options.per_launch)

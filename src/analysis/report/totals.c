@@ -35,7 +35,7 @@ struct group {
 
 struct adding {
     struct wm_totals *totals;
-    bool by_shape;
+    const struct wm_grouping *grouping;
     struct group *groups;
 };
 
@@ -46,7 +46,7 @@ static struct wm_kernel_totals *group_of(struct adding *adding, const struct wm_
     memset(&likeness, 0, sizeof(likeness));
     likeness.kernel = (uint32_t)launch->kernel;
     struct group *group;
-    if (adding->by_shape) {
+    if (adding->grouping->by_shape) {
         likeness.shape = launch->shape;
         likeness.shape.shared_bytes = 0;
     }
@@ -123,6 +123,11 @@ static void add_launch(void *argument, const struct wm_launch *launch, const str
     add_to(totals, group_of(adding, launch), launch, share);
     for (int64_t range = launch->range; range; range = recording->ranges[range - 1].parent)
         add_to(totals, &totals->ranges[range - 1], launch, share);
+    const struct wm_grouping *grouping = adding->grouping;
+    if (grouping->by_spot != WM_SPOT_KIND_COUNT)
+        add_to(totals,
+               &totals->sites[grouping->spots->sites[launch->site].spots[grouping->by_spot] - 1],
+               launch, share);
     if (launch->finding)
         totals->finding_launches[launch->finding - 1] += wm_repeats_of(launch);
     if (recording->kernels[launch->kernel - 1].is_copy)
@@ -302,8 +307,16 @@ static void finish_ranges(struct wm_totals *totals)
     free(sizes);
 }
 
-bool wm_totals_compute(struct wm_totals *totals, const struct wm_launches *launches, bool by_shape,
-                       struct wm_problem *error)
+static void finish_sites(struct wm_totals *totals, size_t spots)
+{
+    for (size_t i = 0; i < spots; i++)
+        if (totals->sites[i].launches)
+            totals->sites[totals->site_count++] = finish(totals, totals->sites[i], i);
+    qsort_r(totals->sites, totals->site_count, sizeof(*totals->sites), longest_first, totals);
+}
+
+bool wm_totals_compute(struct wm_totals *totals, const struct wm_launches *launches,
+                       const struct wm_grouping *grouping, struct wm_problem *error)
 {
     const struct wm_recording *recording = launches->recording;
     *totals = (struct wm_totals){
@@ -311,12 +324,14 @@ bool wm_totals_compute(struct wm_totals *totals, const struct wm_launches *launc
         .request = launches->request,
         .duration = wm_request_find_counter(launches->request, WM_DURATION_COUNTER),
         .ranges = wm_alloc(recording->range_count, sizeof(*totals->ranges)),
+        .sites = wm_alloc(grouping->spots->count, sizeof(*totals->sites)),
         .finding_launches = wm_alloc(recording->finding_count, sizeof(*totals->finding_launches)),
         .first_start_ns = WM_NO_ORIGIN};
-    struct adding adding = {totals, by_shape, NULL};
+    struct adding adding = {totals, grouping, NULL};
     bool read = wm_launches_visit_all(launches, add_launch, &adding, error);
     finish_kernels(totals, adding.groups);
     finish_ranges(totals);
+    finish_sites(totals, grouping->spots->count);
     return read;
 }
 
@@ -334,6 +349,7 @@ void wm_totals_clear(struct wm_totals *totals)
     free_groups(totals->kernels, totals->kernel_count);
     free_groups(totals->copies, totals->copy_count);
     free_groups(totals->ranges, totals->range_count);
+    free_groups(totals->sites, totals->site_count);
     free(totals->finding_launches);
     *totals = (struct wm_totals){0};
 }

@@ -5,6 +5,7 @@
 
 #include "analysis/report/launches.h"
 #include "analysis/report/marks.h"
+#include "analysis/sites/spots.h"
 
 struct wm_total {
     /* NaN where no launch has a value. */
@@ -14,7 +15,7 @@ struct wm_total {
 };
 
 struct wm_kernel_totals {
-    /* Its id, or that of the NVTX range. */
+    /* Its id, or that of the NVTX range or the spot. */
     int64_t kernel;
     /* Where a kernel's shapes are parted. Zero for those past a limit. */
     struct wm_shape shape;
@@ -49,6 +50,9 @@ struct wm_totals {
     /* Those with launches, each before the ranges inside it. */
     struct wm_kernel_totals *ranges;
     size_t range_count;
+    /* The spots with launches, longest first. */
+    struct wm_kernel_totals *sites;
+    size_t site_count;
     /* For each of the recording's findings, the launches that it touches. */
     uint64_t *finding_launches;
     /* Of the kernels. */
@@ -71,9 +75,16 @@ static inline double wm_blocks_of(const struct wm_launch *launch)
     return (double)launch->shape.grid[0] * launch->shape.grid[1] * launch->shape.grid[2];
 }
 
+struct wm_grouping {
+    bool by_shape;
+    /* The kind of spot that gets totals, or WM_SPOT_KIND_COUNT. */
+    enum wm_spot_kind by_spot;
+    const struct wm_spots *spots;
+};
+
 /* The caller clears them either way. */
-bool wm_totals_compute(struct wm_totals *totals, const struct wm_launches *launches, bool by_shape,
-                       struct wm_problem *error);
+bool wm_totals_compute(struct wm_totals *totals, const struct wm_launches *launches,
+                       const struct wm_grouping *grouping, struct wm_problem *error);
 void wm_totals_clear(struct wm_totals *totals);
 
 #endif

@@ -22,7 +22,8 @@ struct csv_column {
 struct csv_writer {
     FILE *out;
     const struct wm_report *report;
-    struct wm_strings kernels;
+    /* Of the kernels, or of the spots. */
+    struct wm_strings names;
     struct csv_column *columns;
     /* A row's lines, which are written at once. */
     char *lines;
@@ -78,7 +79,8 @@ static void update(struct csv_column *column, const struct wm_value *value)
 static char *format_start(const struct csv_writer *writer, const struct wm_row *row)
 {
     const struct wm_recording *recording = writer->report->recording;
-    const char *kernel = writer->kernels.items[row->kernel - recording->kernels];
+    const char *kernel =
+        writer->names.items[row->id ? row->id - 1 : row->kernel - recording->kernels];
     const struct wm_launch *launch = row->launch;
     if (!launch)
         return wm_format("%s,%" PRIu64 ",", kernel, row->launches);
@@ -130,17 +132,22 @@ bool wm_write_csv(FILE *out, struct wm_report *report, struct wm_problem *error)
                                 .report = report,
                                 .columns =
                                     wm_alloc(request->metric_count, sizeof(*writer.columns))};
-    for (size_t i = 0; i < report->recording->kernel_count; i++)
-        wm_strings_take(&writer.kernels, wm_csv_cell(report->recording->kernels[i].name));
+    enum wm_spot_kind kind = wm_spot_kind_of(report->options.by);
+    bool of_sites = kind != WM_SPOT_KIND_COUNT && !report->options.per_launch;
+    const struct wm_kernel *named = of_sites ? report->spots.names : report->recording->kernels;
+    for (size_t i = 0; i < (of_sites ? report->spots.count : report->recording->kernel_count); i++)
+        wm_strings_take(&writer.names, wm_csv_cell(named[i].name));
     for (size_t i = 0; i < request->metric_count; i++) {
         writer.columns[i].name = wm_csv_cell(request->metrics[i].request);
         writer.columns[i].unit = wm_csv_cell(request->metrics[i].unit);
     }
-    fprintf(out, "kernel,%s,metric,value,unit,state,coverage,reason,message,%s\n",
+    fprintf(out, "%s,%s,metric,value,unit,state,coverage,reason,message,%s\n",
+            of_sites ? wm_spot_kind_name(kind) : "kernel",
             report->options.per_launch ? "launch,pid,gpu,grid,block" : "launches",
             report->options.per_launch ? "rank,host,launches" : "verdict");
-    bool read = wm_report_visit(report, WM_ROWS_KERNELS, write_row, &writer, error) &&
-                wm_report_visit(report, WM_ROWS_COPIES, write_row, &writer, error);
+    bool read = of_sites ? wm_report_visit(report, WM_ROWS_SITES, write_row, &writer, error)
+                         : wm_report_visit(report, WM_ROWS_KERNELS, write_row, &writer, error) &&
+                               wm_report_visit(report, WM_ROWS_COPIES, write_row, &writer, error);
     /* CSV has no place for them. */
     for (size_t i = 0; i < report->finding_count; i++)
         wm_problem_print(stderr, "warpmeter", &report->findings[i]);
@@ -149,7 +156,7 @@ bool wm_write_csv(FILE *out, struct wm_report *report, struct wm_problem *error)
         free(writer.columns[i].unit);
         free(writer.columns[i].rest);
     }
-    wm_strings_clear(&writer.kernels);
+    wm_strings_clear(&writer.names);
     free(writer.columns);
     free(writer.lines);
     return read;

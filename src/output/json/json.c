@@ -13,6 +13,8 @@
 struct json_writer {
     FILE *out;
     const struct wm_report *report;
+    const struct wm_summary *summary;
+    enum wm_rows kind;
     size_t rows;
 };
 
@@ -53,7 +55,15 @@ static void write_row(void *argument, const struct wm_row *row)
                                wm_json_text(row->kernel->symbol), "kind",
                                row->kernel->symbol ? wm_kernel_kind(row->kernel) : "range",
                                "launches", (json_int_t)row->launches);
-    if (row->launch)
+    if (writer->kind == WM_ROWS_SITES) {
+        json_object_del(object, "symbol");
+        json_object_set_new(
+            object, "kind",
+            json_string(wm_spot_kind_name(wm_spot_kind_of(writer->report->options.by))));
+        wm_spot_to_json(writer->report, (uint32_t)row->id, object);
+    } else if (writer->kind == WM_ROWS_RANGES)
+        wm_range_time_to_json(&writer->summary->ranges[row->id - 1], object);
+    else if (row->launch)
         add_launch(object, writer->report, row->launch);
     else if (row->shape)
         json_object_update_new(object,
@@ -96,16 +106,22 @@ static json_t *findings_to_json(const struct wm_report *report)
 bool wm_write_json(FILE *out, struct wm_report *report, struct wm_problem *error)
 {
     wm_dump_json(out, "{\"source\": ", wm_source_to_json(report->recording));
-    static const char *const members[] = {
-        [WM_ROWS_KERNELS] = "kernels", [WM_ROWS_COPIES] = "copies", [WM_ROWS_RANGES] = "ranges"};
+    static const char *const members[] = {[WM_ROWS_KERNELS] = "kernels",
+                                          [WM_ROWS_COPIES] = "copies",
+                                          [WM_ROWS_RANGES] = "ranges",
+                                          [WM_ROWS_SITES] = "sites"};
+    struct wm_summary summary;
+    bool read = wm_summary_compute(&summary, report, error);
+    wm_dump_json(out, ",\n \"summary\": ", wm_summary_to_json(report, &summary));
     fputs(",\n", out);
-    bool read = true;
     for (enum wm_rows rows = 0; rows < WM_COUNT_OF(members); rows++) {
         fprintf(out, " \"%s\": [", members[rows]);
-        read = read && wm_report_visit(report, rows, write_row,
-                                       &(struct json_writer){out, report, 0}, error);
+        read =
+            read && wm_report_visit(report, rows, write_row,
+                                    &(struct json_writer){out, report, &summary, rows, 0}, error);
         fputs("],\n", out);
     }
+    wm_summary_clear(&summary);
     read = wm_write_tracks_json(out, report, error) && read;
     wm_dump_json(out, " \"ranks\": ", wm_ranks_to_json(&report->ranks));
     wm_dump_json(out, ",\n \"imbalance\": ", wm_imbalance_to_json(&report->ranks));

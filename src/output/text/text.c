@@ -25,6 +25,7 @@ enum {
 struct text_writer {
     FILE *out;
     struct wm_report *report;
+    struct wm_summary summary;
     struct wm_layout layout;
     enum wm_rows rows;
     size_t width;
@@ -32,6 +33,7 @@ struct text_writer {
     bool *shown;
     bool shows_coverage;
     bool shows_verdicts;
+    bool shows_wall;
     /* NULL while the rows are measured. */
     const struct wm_panel *panel;
     struct wm_footnotes footnotes;
@@ -75,10 +77,15 @@ static double least_coverage(const struct wm_report *report, const struct wm_row
     return least;
 }
 
-static bool shows_ranks(const struct text_writer *writer)
+static bool lists_launches(const struct text_writer *writer)
 {
     return writer->report->options.per_launch && writer->rows != WM_ROWS_RANGES &&
-           writer->report->ranks.count > 1;
+           writer->rows != WM_ROWS_SITES;
+}
+
+static bool shows_ranks(const struct text_writer *writer)
+{
+    return lists_launches(writer) && writer->report->ranks.count > 1;
 }
 
 static char *format_place(const char *text)
@@ -101,10 +108,14 @@ static void add_columns(struct text_writer *writer)
     }
     const struct wm_report_options *options = &writer->report->options;
     const char *const *title = of_kernel;
-    if (options->per_launch && writer->rows != WM_ROWS_RANGES)
+    if (lists_launches(writer))
         title = of_launch;
     else if (options->by == WM_BY_SHAPE && writer->rows == WM_ROWS_KERNELS)
         title = of_shape;
+    if (writer->shows_wall) {
+        wm_layout_add_column(&writer->layout, "wall");
+        wm_layout_add_column(&writer->layout, "busy");
+    }
     for (; *title; title++)
         wm_layout_add_column(&writer->layout, *title);
     for (size_t i = 0; i < request->metric_count; i++)
@@ -134,6 +145,11 @@ static void lay_out_row(void *argument, const struct wm_row *row)
         wm_strings_take(&cells, is_known ? format_axes(row->shape->grid) : wm_strdup(""));
         wm_strings_take(&cells, is_known ? format_axes(row->shape->block) : wm_strdup(""));
     }
+    if (writer->shows_wall) {
+        const struct wm_range_time *time = &writer->summary.ranges[row->id - 1];
+        wm_strings_add(&cells, time->times ? wm_format_quantity(time->seconds, "s").text : "");
+        wm_strings_take(&cells, wm_format_share(time->busy));
+    }
     if (!row->launch) {
         wm_strings_take(&cells, wm_format_share(row->time_share));
         wm_strings_add(&cells, wm_format_count(row->launches).text);
@@ -159,6 +175,8 @@ static void survey_row(void *argument, const struct wm_row *row)
     struct text_writer *writer = argument;
     const struct wm_request *request = writer->report->request;
     writer->shows_coverage |= least_coverage(writer->report, row) < 1;
+    writer->shows_wall |=
+        writer->rows == WM_ROWS_RANGES && writer->summary.ranges[row->id - 1].times;
     writer->shows_verdicts |= row->verdict && !row->verdict->command;
     for (size_t i = 0; i < request->metric_count; i++) {
         const struct wm_value *value = &row->values[i];
@@ -209,7 +227,7 @@ static bool print_table(struct text_writer *writer, enum wm_rows rows, const cha
     writer->layout = (struct wm_layout){.plain_names = rows != WM_ROWS_KERNELS};
     writer->rows = rows;
     writer->panel = NULL;
-    writer->shows_coverage = writer->shows_verdicts = false;
+    writer->shows_coverage = writer->shows_verdicts = writer->shows_wall = false;
     if (!wm_report_visit(writer->report, writer->rows, survey_row, writer, error))
         return false;
     add_columns(writer);
@@ -248,15 +266,23 @@ bool wm_write_text(FILE *out, struct wm_report *report, struct wm_problem *error
     bool is_stat = wm_is_of_stat(report->recording) && !report->options.samples;
     if (is_stat && !wm_terminal_width(out))
         writer.width = WIDTH_OF_STAT;
-    bool of_kernels = report->options.by != WM_BY_RANGE || !totals->range_count;
-    bool read = (is_stat || wm_print_tracks(out, report, writer.width, error)) &&
-                (!totals->launches || !of_kernels ||
-                 print_table(&writer, WM_ROWS_KERNELS, "kernel", error)) &&
-                (!totals->launches || !of_kernels || report->options.per_launch ||
-                 wm_print_verdicts(out, report, writer.width, error)) &&
-                (!totals->copy_count || !of_kernels ||
-                 print_table(&writer, WM_ROWS_COPIES, "copy", error)) &&
-                (!totals->range_count || print_table(&writer, WM_ROWS_RANGES, "range", error));
+    bool of_kernels =
+        (report->options.by != WM_BY_RANGE || !totals->range_count) && !totals->site_count;
+    bool read = wm_summary_compute(&writer.summary, report, error);
+    wm_print_summary(out, report, &writer.summary, writer.width);
+    read = read && (is_stat || wm_print_tracks(out, report, writer.width, error)) &&
+           (!totals->launches || !of_kernels ||
+            print_table(&writer, WM_ROWS_KERNELS, "kernel", error)) &&
+           (!totals->launches || !of_kernels || report->options.per_launch ||
+            wm_print_verdicts(out, report, writer.width, error)) &&
+           (!totals->copy_count || !of_kernels ||
+            print_table(&writer, WM_ROWS_COPIES, "copy", error)) &&
+           (!totals->site_count ||
+            print_table(&writer, WM_ROWS_SITES,
+                        wm_spot_kind_name(wm_spot_kind_of(report->options.by)), error)) &&
+           (!totals->range_count || print_table(&writer, WM_ROWS_RANGES, "range", error));
+    wm_print_empty_ranges(out, report, &writer.summary, writer.width);
+    wm_summary_clear(&writer.summary);
 
     wm_print_soc_traffic(out, report, writer.width);
     wm_print_ranks(out, &report->ranks, writer.width);

@@ -1,0 +1,113 @@
+#include "analysis/steps/rhythm.h"
+
+#include <stdlib.h>
+#include <uthash.h>
+
+#include "base/alloc.h"
+
+/* A warm-up step takes this many times as long as a later one. */
+#define WARM_UP_FACTOR 1.5
+/* Of the intervals between a step's starts, counted in launches, so many are like the last. */
+#define REGULAR_SHARE 0.7
+#define REGULAR_TOLERANCE 0.25
+/* A loop around another is the step, unless it adds fewer kinds of launch than this share, as
+ * logging every tenth step does. */
+#define LEAST_OWN_SHARE 0.1
+
+/* Launches that are alike. */
+struct voice {
+    UT_hash_handle hh;
+    uint64_t likeness;
+    size_t count;
+    size_t first;
+    size_t last;
+    size_t interval;
+    size_t regular_intervals;
+};
+
+static int ascending(const void *left, const void *right)
+{
+    int64_t a = *(const int64_t *)left, b = *(const int64_t *)right;
+    return (a > b) - (a < b);
+}
+
+size_t wm_warm_up_steps(const int64_t *starts_ns, size_t count)
+{
+    if (count < WM_FEWEST_STEPS)
+        return 0;
+    int64_t lengths[WM_SURVEYED_STARTS];
+    for (size_t i = 1; i < count; i++)
+        lengths[i - 1] = starts_ns[i] - starts_ns[i - 1];
+    qsort(lengths, count - 1, sizeof(*lengths), ascending);
+    size_t middle = (count - 2) / 2, skipped = 0;
+    while ((double)(starts_ns[skipped + 1] - starts_ns[skipped]) >
+           WARM_UP_FACTOR * (double)lengths[middle])
+        if (++skipped == count - 2)
+            break;
+    return skipped;
+}
+
+static void hear(struct voice *voice, size_t index)
+{
+    size_t interval = index - voice->last;
+    voice->regular_intervals +=
+        voice->count > 1 && (double)labs((long)interval - (long)voice->interval) <=
+                                REGULAR_TOLERANCE * (double)interval;
+    voice->interval = interval;
+    voice->last = index;
+    voice->count++;
+}
+
+static bool keeps_time(const struct voice *voice, size_t launches)
+{
+    return voice->count >= WM_FEWEST_STEPS &&
+           (double)voice->regular_intervals >= REGULAR_SHARE * (double)(voice->count - 2) &&
+           2 * (voice->last - voice->first + voice->interval) >= launches;
+}
+
+/* The voices are in order of their first launch. */
+static const struct voice *choose(const struct voice *voices, size_t voice_count, size_t launches)
+{
+    /* By how often they come. The survey may end inside a step, so neighbours count together. */
+    size_t *votes = wm_alloc(launches + 2, sizeof(*votes)), most = 0;
+    for (size_t i = 0; i < voice_count; i++)
+        if (keeps_time(&voices[i], launches) && ++votes[voices[i].count] > most)
+            most = votes[voices[i].count];
+    size_t steps = 0;
+    while (most && (!votes[steps] ||
+                    (double)(votes[steps] + votes[steps + 1]) < LEAST_OWN_SHARE * (double)most))
+        steps++;
+    free(votes);
+    for (size_t i = 0; most && i < voice_count; i++)
+        if (voices[i].count - steps <= 1 && keeps_time(&voices[i], launches))
+            return &voices[i];
+    return NULL;
+}
+
+bool wm_rhythm_find(const struct wm_piece *pieces, size_t count, struct wm_rhythm *rhythm)
+{
+    struct voice *voices = wm_alloc(count, sizeof(*voices)), *by_likeness = NULL, *voice;
+    size_t voice_count = 0;
+    for (size_t i = 0; i < count; i++) {
+        HASH_FIND(hh, by_likeness, &pieces[i].likeness, sizeof(uint64_t), voice);
+        if (!voice) {
+            voice = &voices[voice_count++];
+            voice->likeness = pieces[i].likeness;
+            voice->first = i;
+            HASH_ADD(hh, by_likeness, likeness, sizeof(uint64_t), voice);
+        }
+        hear(voice, i);
+    }
+    HASH_CLEAR(hh, by_likeness);
+    const struct voice *chosen = choose(voices, voice_count, count);
+    int64_t starts_ns[WM_SURVEYED_STARTS] = {0};
+    size_t starts = 0;
+    for (size_t i = 0; chosen && i < count && starts < WM_SURVEYED_STARTS; i++)
+        if (pieces[i].likeness == chosen->likeness)
+            starts_ns[starts++] = pieces[i].start_ns;
+    if (chosen)
+        *rhythm =
+            (struct wm_rhythm){chosen->likeness, starts_ns[wm_warm_up_steps(starts_ns, starts)]};
+    free(voices);
+    return starts > 0;
+}

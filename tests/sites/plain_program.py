@@ -1,0 +1,55 @@
+"""Each kernel is named after the line that launches it, as Python itself counts."""
+
+import os
+import sys
+import threading
+import time
+
+from fake_cuda import launch
+
+
+def here():
+    return f"line_{sys._getframe(1).f_lineno}"
+
+
+def größe_关数():
+    launch(here())
+
+
+def generator():
+    for _ in range(3):
+        yield launch(here())
+
+
+class Thing:
+    def __init__(self, number):
+        if number % 20 == 19:
+            launch(here())
+
+
+def deep(levels):
+    return deep(levels - 1) if levels else launch(here())
+
+
+def slow_host():
+    for _ in range(20):
+        launch(here())
+        time.sleep(0.02)  # the wait
+
+
+größe_关数()
+list(generator())
+things = [Thing(number) for number in range(40)]
+deep(400)
+thread = threading.Thread(target=größe_关数)
+thread.start()
+thread.join()
+# Far lines take the long forms of a line table, and each code object's address is used again.
+for line in (1, 2, 130, 300, 5000):
+    exec(compile("x = 1" + "\n" * line + "launch(here())", __file__, "exec"))
+if os.fork() == 0:
+    größe_关数()
+    os._exit(0)
+os.wait()
+slow_host()
+print("done")

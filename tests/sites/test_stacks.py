@@ -1,0 +1,92 @@
+"""Real Pythons on the fake GPU: this one, and those that WARPMETER_TEST_PYTHONS lists."""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+BUILD = Path(os.environ["WM_BINARY_DIR"])
+PYTHONS = [sys.executable, *os.environ.get("WARPMETER_TEST_PYTHONS", "").split()]
+os.environ.update(
+    WARPMETER_SYSROOT="/nonexistent",
+    LD_LIBRARY_PATH=str(BUILD / "tests/fake/driver"),
+    WARPMETER_CUPTI=str(BUILD / "tests/fake/cupti"),
+    WARPMETER_SITES="ops",
+    PYTHONPATH=str(HERE / "site-packages"),
+    PYTHONDONTWRITEBYTECODE="1",
+)
+
+
+def output_of(*command):
+    done = subprocess.run(command, capture_output=True, text=True, timeout=300)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+def line_with(program, words):
+    lines = (HERE / program).read_text().splitlines()
+    return next(number for number, line in enumerate(lines, 1) if words in line)
+
+
+class Stacks(unittest.TestCase):
+    def setUp(self):
+        folder = tempfile.TemporaryDirectory()
+        self.addCleanup(folder.cleanup)
+        os.chdir(folder.name)
+
+    def record(self, python, program):
+        before = []
+        if runtime := os.environ["WM_SANITIZER"]:
+            # The runtime looks for the C++ library as it starts.
+            own = Path(python).parents[1] / "lib/libstdc++.so.6"
+            preload = f"{runtime}:{own if own.exists() else own.name}"
+            before = ["env", f"LD_PRELOAD={preload}", "ASAN_OPTIONS=detect_leaks=0"]
+        command = (BUILD / "warpmeter", "stat", "-o", "run.db", "--", *before, python)
+        self.assertEqual(output_of(*command, HERE / program), output_of(python, HERE / program))
+
+    def report(self, by):
+        return json.loads(output_of(BUILD / "warpmeter", "report", "run.db", "--json", "--by", by))
+
+    def assert_kernels_are_at_their_lines(self, program):
+        report = self.report("line")
+        expected = {}
+        for kernel in report["kernels"]:
+            place = (str(HERE / program), int(kernel["name"].split("_")[1]))
+            expected[place] = expected.get(place, 0) + kernel["launches"]
+        found = {(site["file"], site["line"]): site["launches"] for site in report["sites"]}
+        self.assertEqual(found, expected)
+        self.assertEqual(report["findings"], [])
+        return report
+
+    def test_lines_and_the_place_of_a_pause(self):
+        for python in PYTHONS:
+            with self.subTest(python):
+                self.record(python, "plain_program.py")
+                report = self.assert_kernels_are_at_their_lines("plain_program.py")
+                self.assertTrue(any("größe_关数" in site["name"] for site in report["sites"]))
+                pauses = {(idle["cause"], idle["line"]) for idle in report["summary"]["idle"]}
+                self.assertIn(("host", line_with("plain_program.py", "# the wait")), pauses)
+
+    def test_operators_modules_and_backward(self):
+        probe = "import importlib.util; print(importlib.util.find_spec('torch'))"
+        pythons = [each for each in PYTHONS if output_of(each, "-c", probe) != "None\n"]
+        if not pythons:
+            self.skipTest("no Python has PyTorch")
+        for python in pythons:
+            with self.subTest(python):
+                self.record(python, "torch_program.py")
+                self.assert_kernels_are_at_their_lines("torch_program.py")
+                for by, expected in (
+                    ("op", {"fake::run": 30}),
+                    ("module", {"Sequential/Inner": 24, "(no module)": 6}),
+                ):
+                    sites = self.report(by)["sites"]
+                    self.assertEqual({site["name"]: site["launches"] for site in sites}, expected)
+
+
+if __name__ == "__main__":
+    unittest.main()

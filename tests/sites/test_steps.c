@@ -1,0 +1,54 @@
+/* The summary and the sites of a C program, through the commands. */
+#include "record/series.h"
+
+#define STEP "push step push load sleep 30 pop launch work 2000000 1 pop "
+
+static void ranges_give_steps_and_wall_time(void **state)
+{
+    (void)state;
+    record_of("", "", "launch setup 1000 1 " STEP STEP STEP STEP);
+    json_t *report = report_of(""), *summary = json_object_get(report, "summary");
+    assert_string_equal(text_of(summary, "step_range"), "step");
+    double steps = number_of(summary, "steps"), seconds = number_of(summary, "seconds");
+    assert_true(steps >= 2 && steps <= 4 && seconds > 0.03 * steps);
+    assert_near(number_of(summary, "busy"), 100 * steps * 0.002001 / seconds, 0.01);
+    json_t *step = item_named(report, "ranges", "step");
+    assert_true(number_of(step, "wall_seconds") > 0.12);
+    assert_true(number_of(step, "busy") < 7);
+    assert_true(number_of(item_named(summary, "empty_ranges", "step/load"), "wall_seconds") > 0.12);
+    const char *text = run("warpmeter report")->out;
+    assert_contains(text, "idle while the host does other work");
+    assert_contains(text, "step/load launched nothing");
+}
+
+static void a_c_program_gets_its_calling_functions(void **state)
+{
+    (void)state;
+    record_of("WARPMETER_SITES=ops", "", "launch a 1000 50 threads 3");
+    json_t *report = report_of("--by line");
+    json_t *site = item_named(report, "sites", "launch_from_thread");
+    assert_near(number_of(site, "launches"), 24, 0);
+    assert_string_equal(text_of(site, "kind"), "line");
+    assert_contains(text_of(site, "file"), "program");
+    assert_int_equal(count_of(report, "sites"), 2);
+    assert_contains(run("warpmeter report --by line --csv")->out, "\"launch_from_thread\",24,");
+    assert_contains(finding_of(report_of("--by op"), "not_collected"), "known op");
+}
+
+static void sites_can_be_turned_off(void **state)
+{
+    (void)state;
+    record_of("WARPMETER_SITES=none", "", "launch a 1000 5");
+    assert_near(number_of(item_named(report_of("--by line"), "sites", "(no line)"), "launches"), 5,
+                0);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(ranges_give_steps_and_wall_time),
+        cmocka_unit_test(a_c_program_gets_its_calling_functions),
+        cmocka_unit_test(sites_can_be_turned_off),
+    };
+    return cmocka_run_group_tests(tests, use_fake_gpu, NULL);
+}
