@@ -89,7 +89,7 @@ static void write_report(FILE *out, struct wm_report *report,
 }
 
 static int print_files(FILE *out, const struct wm_strings *paths,
-                       const struct wm_report_settings *settings)
+                       const struct wm_report_settings *settings, bool is_hurried)
 {
     struct wm_problem error = {0};
     regex_t *only = wm_pattern_compile(settings->ranges, &error);
@@ -101,6 +101,7 @@ static int print_files(FILE *out, const struct wm_strings *paths,
                                        .samples = settings->samples,
                                        .unfiltered = settings->unfiltered,
                                        .origin = origin_of(settings),
+                                       .is_hurried = is_hurried,
                                        .from_ns = (int64_t)settings->from,
                                        .to_ns = (int64_t)settings->to,
                                        .only_ranges = only,
@@ -131,13 +132,13 @@ int wm_print_report(FILE *out, const char *path, const struct wm_report_settings
 {
     const struct wm_strings paths = {(char **)&path, 1};
     if (!*wm_own_rank().variable || isatty(fileno(out)))
-        return print_files(out, &paths, settings);
+        return print_files(out, &paths, settings, true);
 
     /* In one piece, so that the tables of ranks that end together do not mix. */
     char *text;
     size_t length;
     FILE *whole = wm_open_text(&text, &length);
-    int status = print_files(whole, &paths, settings);
+    int status = print_files(whole, &paths, settings, true);
     fclose(whole);
     fwrite(text, 1, length, out);
     free(text);
@@ -175,7 +176,7 @@ static int check_and_print(const struct wm_report_settings *settings, char **fil
     if ((saved && !wm_output_may_record_to(saved, &error)) ||
         !wm_output_is_apart(written, saved, &error))
         return wm_exit_with(&error);
-    return print_files(stdout, &paths, settings);
+    return print_files(stdout, &paths, settings, false);
 }
 
 static int run(int argc, char **argv)

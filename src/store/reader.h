@@ -94,6 +94,11 @@ bool wm_recording_visit_untotalled(const struct wm_recording *recording,
                                    wm_launch_visitor *visit, void *argument,
                                    struct wm_problem *error);
 
+/* Traced launches by their start, with only their times and ids and no values. Unless `latest` is
+ * 0, only so many of the last are read, and *is_cut tells whether there were more. */
+bool wm_recording_visit_times(const struct wm_recording *recording, uint64_t latest, bool *is_cut,
+                              wm_launch_visitor *visit, void *argument, struct wm_problem *error);
+
 typedef void wm_span_visitor(void *argument, const struct wm_span *span);
 bool wm_recording_visit_spans(const struct wm_recording *recording, wm_span_visitor *visit,
                               void *argument, struct wm_problem *error);

@@ -43,6 +43,8 @@ struct wm_report_options {
     /* Launches by the path of their NVTX range, such as "step/forward". Either may be NULL. */
     const regex_t *only_ranges;
     const regex_t *except_ranges;
+    /* The user is waiting for a run to end, so the summary takes only the latest launches. */
+    bool is_hurried;
     /* The caller reads the tracks through wm_report_visit_tracks alone, so that those of single
      * launches need not all be in memory. */
     bool only_visits_tracks;

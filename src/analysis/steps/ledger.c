@@ -57,7 +57,7 @@ struct wm_ledger {
 
     struct account time, work_time, launches;
     struct loss_account *losses;
-    struct wm_stretch_of_time *stretches;
+    struct wm_period *stretches;
     size_t stretch_count;
     struct wm_busy_curve curve;
 
@@ -114,8 +114,7 @@ static void note_stretch(struct wm_ledger *ledger, int64_t start_ns, int64_t end
     if (count && ledger->stretches[count - 1].end_ns == start_ns)
         ledger->stretches[count - 1].end_ns = end_ns;
     else if (count <= MOST_STRETCHES)
-        *WM_APPEND(ledger->stretches, ledger->stretch_count) =
-            (struct wm_stretch_of_time){start_ns, end_ns};
+        *WM_APPEND(ledger->stretches, ledger->stretch_count) = (struct wm_period){start_ns, end_ns};
 }
 
 /* Books the time up to end_ns. With no account, it is left out. */

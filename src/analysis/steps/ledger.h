@@ -5,6 +5,7 @@
 
 #include "analysis/steps/curve.h"
 #include "analysis/steps/piece.h"
+#include "model/recording.h"
 
 /* Steps that are known from a range. With none, they are found in the order of the launches. */
 struct wm_ledger_options {
@@ -18,11 +19,6 @@ struct wm_loss {
     enum wm_loss_kind kind;
     uint32_t line;
     double seconds;
-};
-
-struct wm_stretch_of_time {
-    int64_t start_ns;
-    int64_t end_ns;
 };
 
 /* The steady part: from the first step to the last, or else from the first launch to the last. */
@@ -39,7 +35,7 @@ struct wm_balance {
     struct wm_loss *losses;
     size_t loss_count;
     /* The selected parts of the whole run, in order. None where there were too many. */
-    struct wm_stretch_of_time *stretches;
+    struct wm_period *stretches;
     size_t stretch_count;
     /* Of the whole run, whatever is selected. */
     struct wm_busy_curve curve;

@@ -17,6 +17,7 @@ struct tally {
 
 struct survey {
     int pid;
+    struct wm_period period;
     struct tally *tallies;
 };
 
@@ -24,6 +25,8 @@ static void add_span(void *argument, const struct wm_span *span)
 {
     const struct survey *survey = argument;
     struct tally *tally = &survey->tallies[span->range - 1];
+    if (span->start_ns < survey->period.start_ns || span->end_ns > survey->period.end_ns)
+        return;
     /* One that overlaps the last is another thread's. */
     if (span->pid != survey->pid || (tally->count && span->start_ns < tally->end_ns))
         return;
@@ -44,12 +47,14 @@ static bool is_named_as_step(const char *name)
     return strcasestr(name, "step") || strcasestr(name, "iter");
 }
 
-bool wm_find_step_range(const struct wm_totals *totals, int pid, int64_t *range,
-                        struct wm_ledger_options *options, struct wm_problem *error)
+bool wm_find_step_range(const struct wm_recording *recording, const struct wm_totals *totals,
+                        int pid, int64_t *range, struct wm_ledger_options *options,
+                        struct wm_problem *error)
 {
-    const struct wm_recording *recording = totals->recording;
-    struct survey survey = {pid, wm_alloc(recording->range_count, sizeof(*survey.tallies))};
-    bool read = !totals->range_count || wm_recording_visit_spans(recording, add_span, &survey, error);
+    struct survey survey = {pid, recording->shown,
+                            wm_alloc(recording->range_count, sizeof(*survey.tallies))};
+    bool read =
+        !totals->range_count || wm_recording_visit_spans(recording, add_span, &survey, error);
     const struct tally *best = NULL;
     *range = 0;
     *options = (struct wm_ledger_options){0};

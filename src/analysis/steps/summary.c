@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "analysis/report/parts.h"
 #include "analysis/steps/spans.h"
@@ -14,6 +15,7 @@ enum {
     MOST_GPUS = 16,
     /* A context switch takes less than this. */
     SWITCH_NS = 200000,
+    HURRIED_LAUNCHES = 100000,
 };
 
 struct kernel_facts {
@@ -34,6 +36,10 @@ struct gpu {
 struct summing {
     const struct wm_report *report;
     struct wm_summary *summary;
+    /* Of the stretch that it covers. */
+    struct wm_recording view;
+    /* For each range, its time within that. */
+    double *covered_seconds;
     struct gpu gpus[MOST_GPUS];
     size_t gpu_count;
     /* For each context, or NULL. */
@@ -63,7 +69,8 @@ static struct gpu *gpu_of(struct summing *summing, const struct wm_context *cont
         return NULL;
     struct gpu *gpu = &summing->gpus[summing->gpu_count++];
     struct wm_ledger_options options;
-    wm_find_step_range(&report->totals, context->pid, &gpu->step_range, &options, summing->error);
+    wm_find_step_range(&summing->view, &report->totals, context->pid, &gpu->step_range, &options,
+                       summing->error);
     gpu->context = context;
     gpu->ledger = wm_ledger_open(&options);
     for (size_t i = report->track_count; i-- > 0;)
@@ -95,8 +102,12 @@ static void add_launch(void *argument, const struct wm_launch *launch, const dou
     struct summing *summing = argument;
     const struct wm_report *report = summing->report;
     const struct wm_recording *recording = report->recording;
-    if (!launch->end_ns || launch->end_ns < launch->start_ns || launch->repeats)
+    if (!launch->end_ns || launch->end_ns < launch->start_ns ||
+        launch->start_ns < summing->view.shown.start_ns)
         return;
+    if (summing->summary->is_only_latest && !summing->gpu_count)
+        summing->view = wm_recording_within(
+            recording, (struct wm_period){launch->start_ns, summing->view.shown.end_ns});
     struct gpu **gpu = &summing->gpu_of[launch->context - 1];
     if (!*gpu && !(*gpu = gpu_of(summing, &recording->contexts[launch->context - 1])))
         return;
@@ -142,8 +153,14 @@ static void add_span(void *argument, const struct wm_span *span)
     if (!gpu)
         gpu = summing->gpus;
     range->times++;
-    range->seconds += (double)(span->end_ns - span->start_ns) / 1e9;
-    range->busy += wm_busy_between(&gpu->balance.curve, span->start_ns, span->end_ns) / 1e9;
+    int64_t start_ns = MAX(span->start_ns, recording->shown.start_ns);
+    int64_t end_ns = MIN(span->end_ns, recording->shown.end_ns);
+    range->seconds += (double)(end_ns - start_ns) / 1e9;
+    start_ns = MAX(start_ns, summing->view.shown.start_ns);
+    if (start_ns >= end_ns)
+        return;
+    summing->covered_seconds[span->range - 1] += (double)(end_ns - start_ns) / 1e9;
+    range->busy += wm_busy_between(&gpu->balance.curve, start_ns, end_ns) / 1e9;
 }
 
 static int longest_total_first(const void *left, const void *right)
@@ -199,7 +216,8 @@ static int longest_range_first(const void *left, const void *right, void *ranges
     return (a < b) - (a > b);
 }
 
-static void finish_ranges(struct wm_summary *summary, const struct wm_report *report)
+static void finish_ranges(struct wm_summary *summary, const struct wm_report *report,
+                          const double *covered_seconds)
 {
     size_t count = report->recording->range_count;
     bool *has_launches = wm_alloc(count, sizeof(*has_launches));
@@ -207,7 +225,7 @@ static void finish_ranges(struct wm_summary *summary, const struct wm_report *re
         has_launches[report->totals.ranges[i].kernel - 1] = true;
     for (size_t i = 0; i < count; i++) {
         struct wm_range_time *range = &summary->ranges[i];
-        range->busy = range->seconds > 0 ? range->busy / range->seconds : NAN;
+        range->busy = covered_seconds[i] > 0 ? range->busy / covered_seconds[i] : NAN;
         if (!has_launches[i] && range->seconds > NOTABLE_SHARE * summary->balance.seconds)
             *WM_APPEND(summary->empty_ranges, summary->empty_count) = (int64_t)i + 1;
     }
@@ -235,6 +253,21 @@ static bool describe(struct wm_summary *summary, const struct wm_report *report,
     return true;
 }
 
+/* The last part of what is shown that has all its launches. */
+static struct wm_recording latest_detail(const struct wm_recording *recording)
+{
+    struct wm_period period = recording->shown;
+    for (size_t i = recording->thinned_count; i-- > 0;) {
+        struct wm_period thinned = recording->thinned[i];
+        if (thinned.end_ns < period.end_ns) {
+            period.start_ns = MAX(period.start_ns, thinned.end_ns);
+            break;
+        }
+        period.end_ns = MIN(period.end_ns, thinned.start_ns);
+    }
+    return wm_recording_within(recording, period);
+}
+
 bool wm_summary_compute(struct wm_summary *summary, const struct wm_report *report,
                         struct wm_problem *error)
 {
@@ -243,13 +276,18 @@ bool wm_summary_compute(struct wm_summary *summary, const struct wm_report *repo
         .usage = {NAN, NAN}, .ranges = wm_alloc(recording->range_count, sizeof(*summary->ranges))};
     struct summing summing = {.report = report,
                               .summary = summary,
+                              .view = latest_detail(recording),
+                              .covered_seconds = wm_alloc(recording->range_count, sizeof(double)),
                               .gpu_of = wm_alloc(recording->context_count, sizeof(struct gpu *)),
                               .kernels =
                                   wm_alloc(recording->kernel_count, sizeof(*summing.kernels)),
                               .error = error};
     bool has_times = report->totals.first_start_ns != WM_NO_ORIGIN || report->totals.copy_count;
-    bool read =
-        !has_times || wm_recording_visit(recording, WM_BY_START, add_launch, &summing, error);
+    bool read = !has_times || wm_recording_visit_times(
+                                  &summing.view, report->options.is_hurried ? HURRIED_LAUNCHES : 0,
+                                  &summary->is_only_latest, add_launch, &summing, error);
+    bool is_whole = wm_recording_has_detail(recording);
+    summary->is_only_latest |= !is_whole;
     struct gpu *busiest = summing.gpus;
     for (struct gpu *gpu = summing.gpus; gpu < summing.gpus + summing.gpu_count; gpu++) {
         wm_ledger_close(gpu->ledger, &gpu->balance);
@@ -259,9 +297,10 @@ bool wm_summary_compute(struct wm_summary *summary, const struct wm_report *repo
     }
     summary->gpus = summing.gpu_count;
     if (read && busiest->balance.seconds > 0)
-        read = wm_recording_visit_spans(recording, add_span, &summing, error) &&
+        read = (!is_whole || wm_recording_visit_spans(recording, add_span, &summing, error)) &&
                describe(summary, report, busiest, error);
-    finish_ranges(summary, report);
+    finish_ranges(summary, report, summing.covered_seconds);
+    free(summing.covered_seconds);
     for (size_t i = 0; i < summing.gpu_count; i++)
         wm_balance_clear(&summing.gpus[i].balance);
     free(summing.gpu_of);

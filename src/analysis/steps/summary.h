@@ -33,6 +33,8 @@ struct wm_summary {
     /* The same times, from the report's origin. */
     double start;
     double end;
+    /* It leaves out earlier launches, which were dropped or would take long to read. */
+    bool is_only_latest;
     /* One of the GPU's contexts, and how many GPUs ran anything. */
     const struct wm_context *context;
     size_t gpus;

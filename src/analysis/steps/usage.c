@@ -99,12 +99,15 @@ bool wm_usage_measure(const struct wm_track *track, const struct wm_balance *bal
     struct measuring measuring = {
         .track = track,
         .balance = balance,
-        .readings = {[TENSOR] = {.series = series_named(track, "tensor_active")},
-                     [DRAM_SHARE] = {.series = rate < 0 ? series_named(track, "dram_active") : -1},
-                     [DRAM_RATE] = {.series = rate},
-                     [DRAM_READS] = {.series = adds_bytes ? series_named(track, "dram_read_bytes") : -1},
-                     [DRAM_WRITES] = {.series = adds_bytes ? series_named(track, "dram_write_bytes") : -1}}};
-    if (!wm_recording_visit_samples(track->parts->recording, track->id, add_block, &measuring, error))
+        .readings = {
+            [TENSOR] = {.series = series_named(track, "tensor_active")},
+            [DRAM_SHARE] = {.series = rate < 0 ? series_named(track, "dram_active") : -1},
+            [DRAM_RATE] = {.series = rate},
+            [DRAM_READS] = {.series = adds_bytes ? series_named(track, "dram_read_bytes") : -1},
+            [DRAM_WRITES] = {.series = adds_bytes ? series_named(track, "dram_write_bytes") : -1}}};
+    const struct wm_recording view = wm_recording_within(
+        track->parts->recording, (struct wm_period){balance->start_ns, balance->end_ns});
+    if (!wm_recording_visit_samples(&view, track->id, add_block, &measuring, error))
         return false;
     double bytes = fmax(mean_of(&measuring, DRAM_RATE),
                         mean_of(&measuring, DRAM_READS) + mean_of(&measuring, DRAM_WRITES));

@@ -20,8 +20,9 @@ char *wm_summary_extent(const struct wm_report *report, const struct wm_summary 
     char *gpu = summary->gpus > 1 ? wm_format(", on GPU %d, the busiest of %zu",
                                               summary->context->gpu, summary->gpus)
                                   : wm_strdup("");
-    char *times = wm_format("from %s to %s%s", wm_format_quantity(summary->start, "s").text,
-                            wm_format_quantity(summary->end, "s").text, gpu);
+    char *times = wm_format("from %s to %s%s%s", wm_format_quantity(summary->start, "s").text,
+                            wm_format_quantity(summary->end, "s").text,
+                            summary->is_only_latest ? " (the latest part of a long run)" : "", gpu);
     char *range = summary->step_range
                       ? wm_format(" (range %s)", wm_report_range(report, summary->step_range))
                       : wm_strdup("");
@@ -139,7 +140,7 @@ json_t *wm_summary_to_json(const struct wm_report *report, const struct wm_summa
         json_array_append_new(empty, object);
     }
     return json_pack(
-        "{sf sf sf si sf so so so so so so so so}", "start", summary->start, "end", summary->end,
+        "{sf sf sf si sf so so so so so so so so sb}", "start", summary->start, "end", summary->end,
         "seconds", balance->seconds, "gpu", summary->context->gpu, "busy",
         wm_percent(summary->busy), "tensor_utilization", wm_number_to_json(summary->usage.tensor),
         "dram_utilization", wm_number_to_json(summary->usage.dram), "steps",
@@ -147,5 +148,6 @@ json_t *wm_summary_to_json(const struct wm_report *report, const struct wm_summa
         wm_number_to_json(balance->step_seconds), "step_range",
         wm_json_text(summary->step_range ? wm_report_range(report, summary->step_range) : NULL),
         "idle", losses_to_json(report, balance, true), "exposed",
-        losses_to_json(report, balance, false), "empty_ranges", empty);
+        losses_to_json(report, balance, false), "empty_ranges", empty, "only_latest",
+        summary->is_only_latest);
 }

@@ -1,0 +1,40 @@
+/* Reads when and from where launches ran, without their values, which is several times faster. */
+#include "store/database.h"
+
+bool wm_recording_visit_times(const struct wm_recording *recording, uint64_t latest, bool *is_cut,
+                              wm_launch_visitor *visit, void *argument, struct wm_problem *error)
+{
+    *is_cut = false;
+    if (recording->version < 2)
+        return true;
+#define SELECT(more)                                                                               \
+    "SELECT kernel, context, start_ns, end_ns, range, method IS '" WM_LEFT_OUT "', " more          \
+    " FROM launches WHERE id > ?1 AND end_ns >= ?2 AND start_ns < ?3 AND repeats IS NULL "         \
+    "ORDER BY start_ns"
+    sqlite3_stmt *row = wm_statement(
+        recording->db, recording->version < 3 ? SELECT("0, 0") : SELECT("site, called_ns"));
+#undef SELECT
+    sqlite3_stmt *last = wm_statement(recording->db, "SELECT max(id) FROM launches");
+    int64_t count = sqlite3_step(last) == SQLITE_ROW ? sqlite3_column_int64(last, 0) : 0;
+    sqlite3_reset(last);
+    *is_cut = latest && count > 0 && (uint64_t)count > latest;
+    sqlite3_bind_int64(row, 1, *is_cut ? count - (int64_t)latest : 0);
+    sqlite3_bind_int64(row, 2, recording->shown.start_ns);
+    sqlite3_bind_int64(row, 3, recording->shown.end_ns);
+    int result = SQLITE_ERROR;
+    while (row && !error->reason && (result = sqlite3_step(row)) == SQLITE_ROW) {
+        struct wm_launch launch = {.kernel = sqlite3_column_int64(row, 0),
+                                   .context = sqlite3_column_int64(row, 1),
+                                   .start_ns = wm_time_at(row, 2),
+                                   .end_ns = wm_time_at(row, 3),
+                                   .range = sqlite3_column_int64(row, 4),
+                                   .left_out = sqlite3_column_int(row, 5),
+                                   .site = sqlite3_column_int64(row, 6),
+                                   .called_ns = wm_time_at(row, 7)};
+        if (wm_recording_knows(recording, &launch))
+            visit(argument, &launch, NULL);
+        else
+            wm_recording_damaged(recording, "a launch refers to a row that is gone", error);
+    }
+    return wm_recording_finish(recording, row, result, error);
+}
