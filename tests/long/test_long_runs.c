@@ -23,6 +23,9 @@ struct plan {
     /* Between every hundredth step and the next. */
     int64_t pause_ns;
     int stalled_step;
+    /* After it a step is half as long again, in a pause or in the idler. */
+    int shift_step;
+    bool shifts_kernel;
     bool names_steps;
     bool is_killed;
 };
@@ -31,6 +34,7 @@ struct made_run {
     struct wm_writer *writer;
     struct wm_totaller *totaller;
     int64_t now_ns;
+    int idler_samples;
 };
 
 static void add_launch(struct made_run *made, int64_t kernel, int64_t range, int first, int samples)
@@ -57,7 +61,7 @@ static void add_step(struct made_run *made, int64_t range)
     wm_writer_add_switch(made->writer, 1, &(struct wm_switch){now, 7, true});
     wm_writer_add_switch(made->writer, 1, &(struct wm_switch){now + 15 * SAMPLE_NS / 2, 7, false});
     add_launch(made, 1, range, 1, 3);
-    add_launch(made, 2, range, 5, 1);
+    add_launch(made, 2, range, 5, made->idler_samples);
     made->now_ns += STEP_NS;
 }
 
@@ -102,7 +106,10 @@ static void make(struct plan plan)
     for (int step = 1; step <= STEPS; step++) {
         char name[32];
         snprintf(name, sizeof(name), "step %d", plan.names_steps ? step / 4 : 0);
+        bool is_shifted = plan.shift_step && step > plan.shift_step;
+        made.idler_samples = is_shifted && plan.shifts_kernel ? 6 : 1;
         add_step(&made, wm_writer_add_range(made.writer, name, epoch));
+        made.now_ns += is_shifted ? STEP_NS / 2 : 0;
         if (step % 100 == 0 && step < STEPS)
             made.now_ns += step == plan.stalled_step ? 500 * STEP_NS : plan.pause_ns;
         if (step % 50)
@@ -164,7 +171,9 @@ static void totals_stay_whole_and_a_stall_keeps_its_detail(void **state)
                 4, 0);
     assert_near(ask("long.db", "SELECT sum(launches) FROM totals"), 2 * STEPS, 0);
     assert_whole("long.db");
-    assert_contains(run("warpmeter report long.db")->out, "kept only from 0.000s to");
+    const char *text = run("warpmeter report long.db")->out;
+    assert_contains(text, "kept only from 0.000s to");
+    assert_lacks(text, "times as long");
     assert_int_equal(
         run("warpmeter report long.db --html l.html && warpmeter report long.db --perfetto l.pb")
             ->status,
@@ -226,6 +235,21 @@ static void endless_ranges_fold_into_other(void **state)
     assert_contains(run("warpmeter report named.db")->out, "folded into");
 }
 
+static void a_shift_in_step_time_is_found_with_its_cause(void **state)
+{
+    (void)state;
+    for (int in_kernel = 0; in_kernel < 2; in_kernel++) {
+        make((struct plan){.path = "slow.db", .shift_step = 5000, .shifts_kernel = in_kernel});
+        json_t *findings = json_object_get(report_of("slow.db"), "findings");
+        json_t *last = json_array_get(findings, json_array_size(findings) - 1);
+        assert_string_equal(text_of(last, "reason"), "step_time_shift");
+        const char *message = text_of(last, "message");
+        assert_near(strtod(message + strlen("from about "), NULL), 5, 0.4);
+        assert_contains(message, "1.50 times as long");
+        assert_contains(message, in_kernel ? "% in idler" : "100% of that is idle time");
+    }
+}
+
 static void record_keeps_to_a_size(void **state)
 {
     (void)state;
@@ -246,6 +270,7 @@ int main(void)
         cmocka_unit_test(limits_on_launches_hold_after_thinning),
         cmocka_unit_test(a_week_keeps_its_totals_and_its_gaps),
         cmocka_unit_test(endless_ranges_fold_into_other),
+        cmocka_unit_test(a_shift_in_step_time_is_found_with_its_cause),
         cmocka_unit_test(record_keeps_to_a_size),
     };
     return cmocka_run_group_tests(tests, use_fake_gpu, NULL);

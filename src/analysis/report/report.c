@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "analysis/report/roofs.h"
+#include "analysis/report/shift.h"
 #include "base/units.h"
 #include "store/passed_over.h"
 
@@ -219,9 +220,13 @@ static bool gather_findings(struct wm_report *report, struct wm_problem *error)
     report->incomplete |= report->finding_count > 0;
     size_t last_of_run = report->finding_count;
     add_size_findings(report);
+    struct wm_problem shift = {0};
+    bool read = wm_find_shift(recording, &shift, error);
+    add_finding(report, &shift);
+    wm_problem_clear(&shift);
     if (!wm_recording_info(recording, "complete"))
         report->parts->unfinished = &report->findings[last_of_run - 1];
-    return true;
+    return read;
 }
 
 bool wm_report_open(struct wm_report *report, const struct wm_recording *recording,
