@@ -1,6 +1,7 @@
 #include <stdlib.h>
 
 #include "cli/output.h"
+#include "cli/publisher.h"
 #include "cli/sampled.h"
 #include "collect/program.h"
 #include "nvidia/locate.h"
@@ -11,6 +12,7 @@ struct settings {
     uint64_t duration;
     uint64_t max_size;
     const char *output;
+    const char *prometheus;
     const char *by;
     bool no_trace;
     bool strict;
@@ -26,6 +28,7 @@ static const struct wm_option options[] = {
      "watch every GPU for this long, with no program"},
     {"by", 0, WM_OPTION_TEXT, AT(by), "WHAT", WM_BY_HELP},
     {"output", 'o', WM_OPTION_TEXT, AT(output), "FILE", WM_OUTPUT_HELP},
+    {"prometheus", 0, WM_OPTION_OUTPUT, AT(prometheus), "FILE", WM_PROMETHEUS_HELP},
     {"max-size", 0, WM_OPTION_SIZE, AT(max_size), "SIZE", "thin out old detail to stay under this"},
     {"no-trace", 0, WM_OPTION_FLAG, AT(no_trace), NULL,
      "put nothing into the program; only sample"},
@@ -50,17 +53,21 @@ static int check_and_record(const struct settings *settings, char **program, int
         return wm_usage_error(command, "--output needs a file name");
     struct wm_problem error = {0};
     char *path = wm_output_path(settings->output, &error);
-    struct wm_sampled_job job = {.path = path,
-                                 .collecting = {.program = program, .launch_count = UINT64_MAX},
-                                 .sampling = {.metrics = &settings->metrics,
-                                              .interval_ns = settings->interval,
-                                              .traces = program[0] && !settings->no_trace},
-                                 .duration = settings->duration,
-                                 .most_bytes = settings->max_size,
-                                 .summary = {.by = settings->by, .strict = settings->strict}};
+    char *published =
+        path && settings->prometheus ? wm_publisher_path(settings->prometheus, path, &error) : NULL;
+    struct wm_sampled_job job = {
+        .path = path,
+        .collecting = {.program = program, .launch_count = UINT64_MAX},
+        .sampling = {.metrics = &settings->metrics,
+                     .interval_ns = settings->interval,
+                     .traces = program[0] && !settings->no_trace},
+        .duration = settings->duration,
+        .most_bytes = settings->max_size,
+        .summary = {.by = settings->by, .prometheus = published, .strict = settings->strict}};
     wm_cupti_follow_program(program[0]);
-    int status = path ? wm_run_sampled(&job, wait_status) : wm_exit_with(&error);
+    int status = !error.reason ? wm_run_sampled(&job, wait_status) : wm_exit_with(&error);
     free(path);
+    free(published);
     return status;
 }
 

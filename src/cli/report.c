@@ -25,6 +25,8 @@ static const struct wm_option options[] = {
     {"csv", 0, WM_OPTION_FLAG, AT(csv), NULL, "write CSV, one line for each value"},
     {"html", 0, WM_OPTION_OUTPUT, AT(html), "OUT", "write one page that works offline"},
     {"perfetto", 0, WM_OPTION_OUTPUT, AT(perfetto), "OUT", "write a Perfetto trace"},
+    {"prometheus", 0, WM_OPTION_OUTPUT, AT(prometheus), "OUT",
+     "write the totals and the latest steps for node_exporter"},
     {"per-launch", 0, WM_OPTION_FLAG, AT(per_launch), NULL,
      "one row for each launch, in launch order"},
     {"samples", 0, WM_OPTION_FLAG, AT(samples), NULL, "write every sample of each series"},
@@ -78,6 +80,8 @@ static void write_report(FILE *out, struct wm_report *report,
         write_file(settings->html, wm_write_html, report, error);
     else if (settings->perfetto)
         write_file(settings->perfetto, wm_write_perfetto, report, error);
+    else if (settings->prometheus)
+        write_file(settings->prometheus, wm_write_prometheus, report, error);
     else if (settings->json)
         wm_write_json(out, report, error);
     else if (settings->csv && (settings->samples || has_only_series))
@@ -108,6 +112,11 @@ static int print_files(FILE *out, const struct wm_strings *paths,
                                        .except_ranges = except,
                                        .only_visits_tracks =
                                            !settings->html && !settings->perfetto};
+    if (settings->prometheus) {
+        wanted.by = WM_BY_OP;
+        wanted.per_launch = false;
+        wanted.is_of_present = wanted.is_hurried = true;
+    }
     struct wm_report report;
     wm_progress_begin("adding up");
     struct wm_recording *recording =
@@ -159,9 +168,14 @@ static int check_and_print(const struct wm_report_settings *settings, char **fil
     struct wm_strings paths = {files[0] ? files : (char *[]){WM_DEFAULT_RECORDING, NULL}, 0};
     while (paths.items[paths.count])
         paths.count++;
-    const char *written = settings->html ? settings->html : settings->perfetto;
-    if (settings->json + settings->csv + !!settings->html + !!settings->perfetto > 1)
-        return wm_usage_error(command, "choose one of --json, --csv, --html and --perfetto");
+    const char *written = settings->prometheus ? settings->prometheus
+                          : settings->html     ? settings->html
+                                               : settings->perfetto;
+    if (settings->json + settings->csv + !!settings->html + !!settings->prometheus +
+            !!settings->perfetto >
+        1)
+        return wm_usage_error(command,
+                              "choose one of --json, --csv, --prometheus, --html and --perfetto");
     if (wm_check_by(command, settings->by))
         return WM_EXIT_USAGE;
     if (origin_of(settings) == WM_ORIGIN_COUNT)

@@ -14,6 +14,8 @@ struct wm_report_settings {
     bool csv;
     const char *html;
     const char *perfetto;
+    /* After a run, it is written beside the table. */
+    const char *prometheus;
     bool per_launch;
     bool samples;
     bool unfiltered;

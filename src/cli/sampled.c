@@ -5,6 +5,7 @@
 
 #include "base/clock.h"
 #include "cli/progress.h"
+#include "cli/publisher.h"
 #include "cli/session.h"
 #include "collect/program.h"
 #include "collect/signals.h"
@@ -86,9 +87,11 @@ static void sample(const struct wm_sampled_job *job, struct wm_samplers *sampler
                    struct wm_problem *error)
 {
     struct wm_recorder *recorder = wm_recorder_start(samplers, writer, warn);
-    wm_recorder_keep_totals(recorder, &(struct wm_totaller_options){job->most_bytes,
-                                                                    job->collecting.launch_skip,
-                                                                    job->collecting.launch_count});
+    /* The log grows while a refresh reads the file. */
+    uint64_t most_bytes = job->summary.prometheus ? job->most_bytes / 4 * 3 : job->most_bytes;
+    wm_recorder_keep_totals(recorder,
+                            &(struct wm_totaller_options){most_bytes, job->collecting.launch_skip,
+                                                          job->collecting.launch_count});
     if (job->sampling.traces && !samplers->cupti)
         wm_writer_add_finding(
             writer,
@@ -140,7 +143,10 @@ int wm_run_sampled(const struct wm_sampled_job *job, int *wait_status)
             describe_stat(&job->collecting, writer);
             wm_soc_open_total(&samplers);
         }
+        struct wm_publisher *publisher =
+            wm_publisher_start(wm_writer_path(writer), job->summary.prometheus);
         sample(job, &samplers, &of_launches, writer, wait_status, &error);
+        wm_publisher_stop(publisher);
     }
     wm_request_clear(&of_launches);
     wm_samplers_close(&samplers);

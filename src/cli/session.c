@@ -42,7 +42,12 @@ static int summarize(const char *path, const struct wm_report_settings *summary)
     char *where = wm_format("Recorded in %s.", path), *printable = wm_printable(where);
     wm_signals_allow_end(printable);
     fputc('\n', stderr);
-    int status = wm_print_report(stderr, path, summary);
+    struct wm_report_settings table = *summary;
+    table.prometheus = NULL;
+    int status = wm_print_report(stderr, path, &table);
+    if (summary->prometheus)
+        wm_print_report(stderr, path,
+                        &(struct wm_report_settings){.prometheus = summary->prometheus});
     fprintf(stderr, "\n%s\n", printable);
     free(printable);
     free(where);

@@ -8,6 +8,7 @@
 #include "cli/output.h"
 #include "cli/pattern.h"
 #include "cli/progress.h"
+#include "cli/publisher.h"
 #include "cli/sampled.h"
 #include "cli/stat_method.h"
 #include "collect/program.h"
@@ -23,6 +24,7 @@ struct settings {
     const char *ranges;
     const char *excluded_ranges;
     const char *output;
+    const char *prometheus;
     const char *by;
     const char *passes;
     uint64_t interval;
@@ -56,6 +58,7 @@ static const struct wm_option options[] = {
      "skip each process's first N matching launches"},
     {"launch-count", 'c', WM_OPTION_COUNT, AT(launch_count), "N", "then show at most N launches"},
     {"output", 'o', WM_OPTION_TEXT, AT(output), "FILE", WM_OUTPUT_HELP},
+    {"prometheus", 0, WM_OPTION_OUTPUT, AT(prometheus), "FILE", WM_PROMETHEUS_HELP},
     {"max-size", 0, WM_OPTION_SIZE, AT(max_size), "SIZE",
      "thin out old detail past this (default 256MB)"},
     {"exact", 0, WM_OPTION_FLAG, AT(exact), NULL,
@@ -151,8 +154,11 @@ static int measure(const struct settings *settings, const struct wm_collect_opti
 {
     struct wm_problem error = {0};
     char *path = wm_output_path(settings->output, &error);
-    if (!path || !wm_program_exists(collecting->program[0], &error)) {
+    char *published =
+        path && settings->prometheus ? wm_publisher_path(settings->prometheus, path, &error) : NULL;
+    if (error.reason || !wm_program_exists(collecting->program[0], &error)) {
         free(path);
+        free(published);
         return wm_exit_with(&error);
     }
     wm_cupti_follow_program(collecting->program[0]);
@@ -166,11 +172,12 @@ static int measure(const struct settings *settings, const struct wm_collect_opti
                      .for_kernels = true,
                      .traces = true},
         .most_bytes = settings->max_size == UNSET ? USUAL_SIZE : settings->max_size,
-        .summary = {.by = settings->by, .strict = settings->strict}};
+        .summary = {.by = settings->by, .prometheus = published, .strict = settings->strict}};
     int status = must_count(settings) ? wm_run_counted(path, &settings->metrics, collecting,
                                                        &job.summary, wait_status)
                                       : wm_run_sampled(&job, wait_status);
     free(path);
+    free(published);
     return status;
 }
 

@@ -86,6 +86,18 @@ struct wm_period wm_recording_round_out(const struct wm_recording *recording,
     return period;
 }
 
+int64_t wm_recording_end(const struct wm_recording *recording)
+{
+    sqlite3_stmt *row = wm_statement(
+        recording->db,
+        "SELECT coalesce((SELECT max((SELECT end_ns FROM sample_blocks WHERE timeline = "
+        "timelines.id ORDER BY start_ns DESC LIMIT 1)) FROM timelines), (SELECT max(end_ns) FROM "
+        "totals))");
+    int64_t end_ns = sqlite3_step(row) == SQLITE_ROW ? wm_time_at(row, 0) : 0;
+    sqlite3_reset(row);
+    return end_ns;
+}
+
 bool wm_recording_first_kernel(const struct wm_recording *recording, int64_t *start_ns)
 {
 #define FIRST_OF(table)                                                                            \

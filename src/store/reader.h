@@ -72,6 +72,8 @@ bool wm_recording_has_detail(const struct wm_recording *recording);
 /* Widens a period to the periods of totals that reach into it. */
 struct wm_period wm_recording_round_out(const struct wm_recording *recording,
                                         struct wm_period period);
+/* Of the last sample, or else the last launch that is totalled, or else 0. */
+int64_t wm_recording_end(const struct wm_recording *recording);
 /* Of the whole run. False where no kernel was traced. */
 bool wm_recording_first_kernel(const struct wm_recording *recording, int64_t *start_ns);
 

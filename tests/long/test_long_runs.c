@@ -8,6 +8,8 @@
 #define BEGIN_NS INT64_C(1700000000000000000)
 #define SAMPLE_NS INT64_C(100000)
 #define STEP_NS (10 * SAMPLE_NS)
+#define PUBLISHED_LAUNCHES                                                                         \
+    "warpmeter report --prometheus - %s | sed -n 's/^warpmeter_run_launches_total.* //p'"
 #define HOUR_NS INT64_C(3600000000000)
 
 enum {
@@ -182,6 +184,9 @@ static void totals_stay_whole_and_a_stall_keeps_its_detail(void **state)
 
     assert_true(ask("killed.db", "SELECT sum(launches) FROM totals") < 2 * STEPS);
     assert_whole("killed.db");
+    assert_string_equal(run(PUBLISHED_LAUNCHES, "long.db")->out, "16000\n");
+    double stored = ask("killed.db", "SELECT sum(launches) FROM totals");
+    assert_near(strtod(run(PUBLISHED_LAUNCHES, "killed.db")->out, NULL), stored, 0);
     assert_steps(report_of("long.db killed.db"), 2 * STEPS);
 }
 

@@ -237,6 +237,8 @@ bool wm_report_open(struct wm_report *report, const struct wm_recording *recordi
         free(parts);
         return false;
     }
+    if (options->is_of_present)
+        wm_shown_keep_to_present(&parts->shown);
     recording = &parts->shown.view;
     wm_choice_make(&parts->choice, recording, options->metrics);
     *report = (struct wm_report){.recording = recording,
@@ -248,15 +250,15 @@ bool wm_report_open(struct wm_report *report, const struct wm_recording *recordi
     wm_recording_why_passed_over(recording, &parts->passed_over);
     parts->gauges = wm_gauges_open(recording, report->request);
     parts->marks = wm_marks_open(report->request, wm_recording_info(recording, "neighbours"));
-    wm_launches_open(&parts->launches, recording, report->request, options->only_ranges,
-                     options->except_ranges);
+    wm_launches_open(&parts->launches, &parts->shown.totalled, report->request,
+                     options->only_ranges, options->except_ranges);
     parts->launches.unfiltered = options->unfiltered;
     if (!(parts->audit = wm_audit_open(recording, wm_roofs_of(recording).dram_bandwidth, error)) ||
         !wm_report_open_tracks(report, error) || !add_up(report, error)) {
         wm_report_close(report);
         return false;
     }
-    if (recording->is_narrowed && recording->kernel_count)
+    if (parts->shown.totalled.is_narrowed && recording->kernel_count)
         report->totals.first_start_ns = parts->shown.origin_ns;
     wm_tracks_set_origins(report->tracks, report->track_count, options->origin,
                           report->totals.first_start_ns);

@@ -40,6 +40,8 @@ struct wm_report_options {
     /* Only this stretch, from the first kernel or else the first sample. 0 is not given. */
     int64_t from_ns;
     int64_t to_ns;
+    /* See wm_shown_keep_to_present. */
+    bool is_of_present;
     /* Launches by the path of their NVTX range, such as "step/forward". Either may be NULL. */
     const regex_t *only_ranges;
     const regex_t *except_ranges;

@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
+#define PRESENT_NS INT64_C(60000000000)
+
 enum {
     MOST_NAMED = 12
 };
@@ -28,7 +30,7 @@ static bool find_origin(const struct wm_recording *recording, int64_t *origin_ns
 bool wm_shown_open(struct wm_shown *shown, const struct wm_recording *recording, int64_t from_ns,
                    int64_t to_ns, struct wm_problem *error)
 {
-    *shown = (struct wm_shown){.view = *recording};
+    *shown = (struct wm_shown){.view = *recording, .totalled = *recording};
     if (!from_ns && !to_ns && !recording->thinned_count)
         return true;
     bool has_origin = find_origin(recording, &shown->origin_ns, error);
@@ -46,7 +48,20 @@ bool wm_shown_open(struct wm_shown *shown, const struct wm_recording *recording,
         shown->view = wm_recording_within(recording, wm_recording_round_out(recording, period));
         shown->is_rounded = true;
     }
+    shown->totalled = shown->view;
     return true;
+}
+
+void wm_shown_keep_to_present(struct wm_shown *shown)
+{
+    const struct wm_recording *whole = &shown->totalled;
+    if (!whole->has_totals || whole->is_narrowed)
+        return;
+    shown->view = wm_recording_within(
+        whole, (struct wm_period){wm_recording_end(whole) - PRESENT_NS, INT64_MAX});
+    shown->totalled.is_folded = false;
+    if (!wm_recording_info(whole, "complete"))
+        shown->totalled.untotalled_count = 0;
 }
 
 /* In words that --from and --to take. */

@@ -6,6 +6,8 @@
 
 struct wm_shown {
     struct wm_recording view;
+    /* What the totals are read from. */
+    struct wm_recording totalled;
     /* Where the recording is narrowed or thinned, the run's first kernel or else its first sample.
      */
     int64_t origin_ns;
@@ -16,6 +18,9 @@ struct wm_shown {
 /* The times count from the origin. Each is 0 where it is not given. */
 bool wm_shown_open(struct wm_shown *shown, const struct wm_recording *recording, int64_t from_ns,
                    int64_t to_ns, struct wm_problem *error);
+/* Of a long run, the view becomes the last minute. The totals stay whole, but while the file grows
+ * they are only those that are stored, which never fall. */
+void wm_shown_keep_to_present(struct wm_shown *shown);
 /* Each leaves the problem as it is where there is nothing to say. */
 void wm_shown_explain_thinning(const struct wm_shown *shown, struct wm_problem *problem);
 void wm_shown_explain_folding(const struct wm_launches *launches, struct wm_problem *problem);

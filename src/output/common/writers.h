@@ -12,6 +12,8 @@ wm_report_writer wm_write_csv;
 wm_report_writer wm_write_samples_csv;
 wm_report_writer wm_write_html;
 wm_report_writer wm_write_perfetto;
+/* Of a report that is by operator, and of the present. */
+wm_report_writer wm_write_prometheus;
 
 void wm_diff_write_text(FILE *out, const struct wm_diff *diff);
 void wm_diff_write_json(FILE *out, const struct wm_diff *diff);

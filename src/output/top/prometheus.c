@@ -9,25 +9,11 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "model/definition.h"
+#include "output/prometheus/labels.h"
 
 #define OTHER_FAMILY "warpmeter_value"
 #define STATE_FAMILY "warpmeter_metric_state"
 #define TIME_FAMILY "warpmeter_refresh_timestamp_seconds"
-
-static void print_head(FILE *out, const char *family, const char *help)
-{
-    fprintf(out, "# HELP %s %s\n# TYPE %s gauge\n", family, help, family);
-}
-
-static void print_label(FILE *out, const char *name, const char *value)
-{
-    char *printable = wm_printable(value);
-    fprintf(out, ",%s=\"", name);
-    for (const char *at = printable; *at; at++)
-        fprintf(out, "%s%c", *at == '"' || *at == '\\' ? "\\" : "", *at);
-    fputc('"', out);
-    free(printable);
-}
 
 /* Up to where further labels may follow. */
 static void begin_series(FILE *out, const char *family, const struct wm_sampler *sampler)
@@ -36,7 +22,7 @@ static void begin_series(FILE *out, const char *family, const struct wm_sampler 
         fprintf(out, "%s{gpu=\"soc\"", family);
     else
         fprintf(out, "%s{gpu=\"%d\"", family, sampler->timeline.gpu);
-    print_label(out, "device", sampler->device);
+    wm_prometheus_label(out, "device", sampler->device);
     const char *uuid = sampler->uuid;
     if (strlen(uuid) == sizeof(sampler->uuid) - 1)
         fprintf(out, ",uuid=\"GPU-%.8s-%.4s-%.4s-%.4s-%s\"", uuid, uuid + 8, uuid + 12, uuid + 16,
@@ -74,8 +60,8 @@ static void print_family(FILE *out, const struct wm_view *view, const char *fami
             if (wm_has_number(row->value.state) && strcmp(own, family) == 0) {
                 begin_series(out, family, panel->sampler);
                 if (!portable_of(row)) {
-                    print_label(out, "metric", row->metric->request);
-                    print_label(out, "unit", row->unit);
+                    wm_prometheus_label(out, "metric", row->metric->request);
+                    wm_prometheus_label(out, "unit", row->unit);
                 }
                 fprintf(out, "} %.12g\n", row->value.number);
             }
@@ -94,9 +80,9 @@ static void print_values(FILE *out, const struct wm_view *view)
             char *family = family_of(row);
             if (wm_has_number(row->value.state) && wm_strings_find(&printed, family) < 0) {
                 wm_strings_add(&printed, family);
-                print_head(out, family,
-                           portable_of(row) ? portable_of(row)->about
-                                            : "a metric that has no portable name");
+                wm_prometheus_head(out, family,
+                                   portable_of(row) ? portable_of(row)->about
+                                                    : "a metric that has no portable name");
                 print_family(out, view, family);
             }
             free(family);
@@ -107,16 +93,16 @@ static void print_values(FILE *out, const struct wm_view *view)
 
 static void print_states(FILE *out, const struct wm_view *view)
 {
-    print_head(out, STATE_FAMILY, "1, with each metric's state and the reason for it");
+    wm_prometheus_head(out, STATE_FAMILY, "1, with each metric's state and the reason for it");
     for (size_t i = 0; i < view->panel_count; i++) {
         const struct wm_live_panel *panel = &view->panels[i];
         for (const struct wm_live_row *row = panel->rows; row < panel->rows + panel->row_count;
              row++) {
             const struct wm_problem *problem = row->value.problem;
             begin_series(out, STATE_FAMILY, panel->sampler);
-            print_label(out, "metric", row->metric->request);
-            print_label(out, "state", wm_state_name(row->value.state));
-            print_label(out, "reason", problem ? wm_reason_name(problem->reason) : "");
+            wm_prometheus_label(out, "metric", row->metric->request);
+            wm_prometheus_label(out, "state", wm_state_name(row->value.state));
+            wm_prometheus_label(out, "reason", problem ? wm_reason_name(problem->reason) : "");
             fputs("} 1\n", out);
         }
     }
@@ -132,7 +118,7 @@ static int write_new_file(const char *path, const struct wm_view *view)
         return errno;
     print_values(out, view);
     print_states(out, view);
-    print_head(out, TIME_FAMILY, "when this file was written");
+    wm_prometheus_head(out, TIME_FAMILY, "when this file was written");
     fprintf(out, TIME_FAMILY " %.3f\n", (double)wm_real_time() / WM_SECOND);
     int failure = fflush(out) != 0 || ferror(out) ? (errno ? errno : EIO) : 0;
     return fclose(out) != 0 && !failure ? errno : failure;
