@@ -38,6 +38,8 @@ struct wm_recorder {
     void (*on_finding)(const struct wm_problem *finding);
     /* The source whose clock the recording has, or NULL. */
     const struct source *reference;
+    /* The recording's clock less CLOCK_REALTIME, when the reference was started. */
+    int64_t lead_ns;
     uint64_t period;
     bool has_program;
     bool is_traced;
@@ -51,8 +53,7 @@ struct wm_recorder {
 /* A fixed shift keeps a source's samples end to end. */
 static int64_t shift_of(const struct source *source)
 {
-    const struct source *reference = source->recorder->reference;
-    return (reference ? reference->first_lead_ns : 0) - source->first_lead_ns;
+    return source->recorder->lead_ns - source->first_lead_ns;
 }
 
 static void take_sample(void *argument, int64_t start_ns, int64_t end_ns, const double *values)
@@ -116,8 +117,10 @@ struct wm_recorder *wm_recorder_start(struct wm_samplers *samplers, struct wm_wr
             .lead_ns = sampler->clock_lead_ns};
         source->first_lead_ns = source->lead_ns;
         memcpy(source->uuid, sampler->uuid, sizeof(source->uuid));
-        if (!recorder->reference && sampler->has_own_clock)
+        if (!recorder->reference && sampler->has_own_clock && !sampler->start) {
             recorder->reference = source;
+            recorder->lead_ns = source->lead_ns;
+        }
         if (sampler->poll_ns < recorder->period)
             recorder->period = sampler->poll_ns;
         /* The first one's facts are written last, and stand. */
@@ -250,6 +253,8 @@ void wm_recorder_use_gpu(struct wm_recorder *recorder, const char *uuid)
             continue;
         struct wm_problem problem = {0};
         if (sampler->start(sampler, &problem)) {
+            source->first_lead_ns = source->lead_ns = sampler->clock_lead_ns;
+            recorder->reference = recorder->reference ?: source;
             source->timeline = wm_writer_add_timeline(recorder->writer, &sampler->timeline);
             if (recorder->totaller)
                 wm_totaller_add_timeline(recorder->totaller, &sampler->timeline);
@@ -315,12 +320,13 @@ bool wm_recorder_wants_raw_clock(const struct wm_recorder *recorder)
     for (size_t i = 0; i < recorder->count; i++)
         if (recorder->sources[i].gpu != WM_WHOLE_SOC && !recorder->sources[i].has_own_clock)
             return false;
-    return recorder->reference;
+    return recorder->reference || wm_recorder_awaits_use(recorder);
 }
 
 int64_t wm_recorder_host_time(const struct wm_recorder *recorder, int64_t time_ns)
 {
-    return time_ns + (recorder->reference ? recorder->reference->lead_ns : 0);
+    const struct source *reference = recorder->reference;
+    return time_ns + (reference ? reference->lead_ns + shift_of(reference) : 0);
 }
 
 int64_t wm_recorder_gpu_time(const struct wm_recorder *recorder, int gpu, int64_t time_ns,

@@ -36,6 +36,8 @@ struct CUpti_PmSampling_Object {
     size_t run_count;
 };
 
+static _Atomic bool has_sampled;
+
 static int open_log(int gpu, int flags)
 {
     char name[32];
@@ -105,6 +107,8 @@ int NVPW_GPU_PeriodicSampler_GetGpuTimestamp(struct wm_device_time_params *param
 {
     REQUIRE(params->device == (getenv("FAKE_MIG") ? FAKE_GPU_INSTANCE : 0));
     MAY_FAIL();
+    if (!has_sampled)
+        return NVPA_STATUS_INVALID_CONTEXT_STATE;
     params->time_ns = (uint64_t)gpu_time();
     return 0;
 }
@@ -155,6 +159,7 @@ CUptiResult cuptiPmSamplingStart(CUpti_PmSampling_Start_Params *pParams)
     CUpti_PmSampling_Object *sampler = pParams->pPmSamplingObject;
     sampler->log = open_log(sampler->gpu, O_RDWR | O_CREAT | O_TRUNC);
     sampler->reached = gpu_time();
+    has_sampled = true;
     return CUPTI_SUCCESS;
 }
 

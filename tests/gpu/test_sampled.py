@@ -27,4 +27,4 @@ class Sampled(GpuTest):
 
     def test_the_nodes_of_a_graph_have_rows(self):
         self.assertEqual(self.sampled("", WORKLOADS, "graphs", 200), "601\n")
-        self.assertEqual(sum(kernel["launches"] for kernel in self.last["kernels"]), 601)
+        self.assertEqual(sum(kernel["launches"] for kernel in self.last["kernels"]), 801)

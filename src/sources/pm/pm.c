@@ -255,7 +255,11 @@ static bool start_sampler(struct wm_sampler *sampler, struct wm_problem *error)
 {
     struct pm_sampler *pm = (struct pm_sampler *)sampler;
     struct wm_fault fault;
-    bool started = wm_pm_sampling_start(pm->sampling, &fault);
+    int64_t lead = 0;
+    /* The GPU tells its time only once it is sampled. */
+    bool started = wm_pm_sampling_start(pm->sampling, &fault) &&
+                   wm_pm_sampling_lead(pm->sampling, &lead, &fault);
+    sampler->clock_lead_ns = lead;
     /* The first sample is dropped, and what follows it must hold all of the program. */
     if (started)
         wm_sleep(pm->hardware_interval);
@@ -280,13 +284,10 @@ static bool prepare(struct pm_sampler *pm, const struct wm_device *device, struc
                               .counts_cycles = is_untimed(device)};
     wm_nvml_identify_instance(device->uuid, &plan.mig);
     struct wm_fault fault;
-    int64_t lead = 0;
-    bool prepared = (pm->sampling = wm_pm_sampling_create(pm->cupti, &plan, &fault)) &&
-                    wm_pm_sampling_lead(pm->sampling, &lead, &fault);
+    pm->sampling = wm_pm_sampling_create(pm->cupti, &plan, &fault);
     wm_strings_clear(&names);
-    if (!prepared)
+    if (!pm->sampling)
         return wm_explain_fault(pm->cupti, &fault, WM_UNSUPPORTED_PLATFORM, error);
-    pm->public.clock_lead_ns = lead;
     if (pm->may_lengthen)
         pm->public.timeline.interval_ns =
             (int64_t)(pm->hardware_interval = wm_pm_sampling_interval(pm->sampling));
