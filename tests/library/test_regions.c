@@ -348,8 +348,9 @@ static void test_under_stat_the_command_keeps_the_counters(void **state)
 {
     (void)state;
     const struct outcome *outcome =
-        run("WARPMETER_CUPTI=" WM_BINARY_DIR "/tests/fake/cupti warpmeter stat --strict -m " BYTES
-            " -- " WM_BINARY_DIR "/tests/library/test_regions child");
+        run("WARPMETER_CUPTI=" WM_BINARY_DIR
+            "/tests/fake/cupti warpmeter stat --exact --strict -m " BYTES " -- " WM_BINARY_DIR
+            "/tests/library/test_regions child");
     assert_string_equal(outcome->out, "counters_busy\n");
     assert_int_equal(outcome->status, 0);
     assert_contains(outcome->err, "6 B");

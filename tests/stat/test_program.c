@@ -58,7 +58,7 @@ static void the_program_outlives_warpmeter(void **state)
 {
     (void)state;
     const struct outcome *outcome = run(
-        "TMPDIR=$PWD warpmeter stat -m " BYTES " -- " PROGRAM
+        "TMPDIR=$PWD warpmeter stat --exact -m " BYTES " -- " PROGRAM
         " launch k 2 5 sleep 1500 signal-parent 9 launch k 2 100000 launch new 1 1 say done | cat");
     assert_string_equal(outcome->out, "done\n");
     json_t *report = report_of("");
@@ -72,7 +72,8 @@ static void the_program_outlives_a_full_disk(void **state)
 {
     (void)state;
     const struct outcome *outcome =
-        run("prlimit --fsize=3000000 warpmeter stat --exact -- " PROGRAM " launch k 2 200000 runs");
+        run("rm -f .fake-runs-*; prlimit --fsize=3000000 warpmeter stat --exact -- " PROGRAM
+            " launch k 2 200000 runs");
     assert_string_equal(outcome->out, "200000\n");
     assert_int_equal(outcome->status, 1);
     assert_contains(outcome->err, "cannot write warpmeter.db");
