@@ -16,6 +16,7 @@ enum {
     /* What a snapshot of the file is given: 50 MB/s. */
     COPY_NANOSECONDS_PER_BYTE = 20,
     MOST_SPARE_NAMES = 100000,
+    IDLE_LOG_BYTES = 8000000,
 };
 
 extern const char wm_schema[];
@@ -48,11 +49,13 @@ static void open_file(struct wm_writer *writer, enum wm_access access)
     /* A write-ahead log makes a commit safe from a kill, and no reader holds up the program. */
     wm_writer_execute(writer,
                       "PRAGMA secure_delete = OFF; PRAGMA synchronous = OFF; PRAGMA journal_mode = "
-                      "OFF; PRAGMA application_id "
-                      "= %d; PRAGMA journal_mode = %s; PRAGMA wal_autocheckpoint = 0; BEGIN; "
-                      "PRAGMA user_version = %d; %s",
+                      "OFF; PRAGMA application_id = %d; PRAGMA journal_mode = %s; PRAGMA "
+                      "wal_autocheckpoint = 0; BEGIN; PRAGMA user_version = %d; %s",
                       WM_APPLICATION_ID, writer->scratch ? "OFF" : "WAL", WM_FORMAT_VERSION,
                       wm_schema);
+    /* The log grows while a reader holds it, and must not stay that large. */
+    if (writer->is_shared)
+        wm_writer_execute(writer, "PRAGMA journal_size_limit = %d", IDLE_LOG_BYTES);
 }
 
 /* Some mounts of Lustre, NFS and FUSE have no locks or no shared mmap, and tell only by failing. */

@@ -35,8 +35,8 @@ bool wm_impossibles_find(struct wm_impossibles *found, const struct wm_recording
     bool is_foreign = wm_recording_info(recording, "format");
     wm_limits_bind(&found->limits, &recording->request, is_foreign ? dram_roof : NAN);
     /* Our own traces can be long and have only times, where a wrong one shows in the total. */
-    bool is_own_trace =
-        !is_foreign && recording->request.counter_count == 1 && recording->timeline_count;
+    bool is_own_trace = !is_foreign && recording->request.counter_count == 1 &&
+                        (recording->timeline_count || recording->has_totals);
     return is_own_trace || !found->limits.count ||
            wm_recording_visit(recording, false, check_launch, found, error);
 }
