@@ -12,6 +12,7 @@
 
 struct settings {
     struct wm_strings metrics;
+    const char *by;
     const char *limit;
     bool json;
     bool all;
@@ -27,6 +28,7 @@ extern const struct wm_command wm_diff_command;
 
 static const struct wm_option options[] = {
     {"metrics", 'm', WM_OPTION_LIST, AT(metrics), "LIST", "compare and gate these"},
+    {"by", 0, WM_OPTION_TEXT, AT(by), "WHAT", "compare each kernel, op, module or line"},
     {"fail-above", 0, WM_OPTION_TEXT, AT(limit), "5%",
      "exit with 3 if a duration is worse by more, or a value is lost"},
     {"json", 0, WM_OPTION_FLAG, AT(json), NULL, "write JSON"},
@@ -69,6 +71,7 @@ static int compare(const struct settings *settings, char **files, double limit)
     regex_t *only = wm_pattern_compile(settings->ranges, &error);
     regex_t *except = wm_pattern_compile(settings->excluded_ranges, &error);
     struct wm_diff_options wanted = {{.metrics = &settings->metrics,
+                                      .by = wm_by_named(settings->by),
                                       .all_metrics = settings->all,
                                       .only_ranges = only,
                                       .except_ranges = except},
@@ -101,6 +104,10 @@ static int check_and_compare(const struct settings *settings, char **files)
         return wm_usage_error(command,
                               "--fail-above takes a percentage such as 5%% or 0.5%%, not '%s'",
                               settings->limit);
+    enum wm_by by = wm_by_named(settings->by);
+    if (by != WM_BY_KERNEL && wm_spot_kind_of(by) == WM_SPOT_KIND_COUNT)
+        return wm_usage_error(command, "--by takes kernel, op, module or line, not '%s'",
+                              settings->by);
     if (wm_strings_find(&settings->metrics, "") >= 0)
         return wm_usage_error(command, "--metrics is empty");
     return compare(settings, files, limit);

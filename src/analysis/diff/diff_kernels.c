@@ -32,14 +32,16 @@ struct profile {
 struct side {
     const struct wm_diff *diff;
     enum wm_age age;
-    /* By kernel id, less 1. */
+    /* The kernels, or with --by the spots, which then stand in for them. */
+    const struct wm_kernel *names;
+    size_t name_count;
     struct profile *profiles;
     struct wm_candidates *candidates;
 };
 
 static struct profile *profile_of(const struct side *side, const struct wm_kernel *kernel)
 {
-    return &side->profiles[kernel - side->diff->reports[side->age].recording->kernels];
+    return &side->profiles[kernel - side->names];
 }
 
 static void scale_value(struct wm_value *value, double number)
@@ -92,7 +94,10 @@ static void add_launch(void *argument, const struct wm_row *row)
 {
     const struct side *side = argument;
     const struct wm_diff *diff = side->diff;
-    struct profile *profile = profile_of(side, row->kernel);
+    const struct wm_site_facts *site = &diff->reports[side->age].spots.sites[row->launch->site];
+    enum wm_spot_kind kind = wm_spot_kind_of(diff->options.report.by);
+    struct profile *profile = kind == WM_SPOT_KIND_COUNT ? profile_of(side, row->kernel)
+                                                         : &side->profiles[site->spots[kind] - 1];
     struct wm_shape shape = row->launch->shape;
     /* Tools differ in whether they count static shared memory. */
     shape.shared_bytes = 0;
@@ -273,7 +278,7 @@ static void add_pairs(struct wm_diff *diff, const struct side sides[WM_AGE_COUNT
 
 static void clear_side(struct side *side)
 {
-    for (size_t i = 0; i < side->diff->reports[side->age].recording->kernel_count; i++) {
+    for (size_t i = 0; i < side->name_count; i++) {
         struct stratum *stratum = side->profiles[i].strata;
         HASH_CLEAR(hh, side->profiles[i].strata);
         for (struct stratum *next; stratum; stratum = next) {
@@ -293,17 +298,24 @@ bool wm_diff_kernels(struct wm_diff *diff, struct wm_problem *error)
 {
     struct wm_candidates candidates[WM_AGE_COUNT];
     struct side sides[WM_AGE_COUNT];
-    bool read = true;
+    bool read = true, of_sites = wm_spot_kind_of(diff->options.report.by) != WM_SPOT_KIND_COUNT;
     for (enum wm_age age = WM_OLD; age < WM_AGE_COUNT; age++) {
         struct wm_report *report = &diff->reports[age];
-        size_t count = report->recording->kernel_count;
+        size_t count = of_sites ? report->spots.count : report->recording->kernel_count;
         candidates[age] = (struct wm_candidates){wm_alloc(count, sizeof(struct wm_kernel *)), 0,
                                                  wm_alloc(count, sizeof(ptrdiff_t))};
-        sides[age] =
-            (struct side){diff, age, wm_alloc(count, sizeof(struct profile)), &candidates[age]};
-        read = read && wm_report_visit(report, WM_ROWS_KERNELS, add_kernel, &sides[age], error) &&
-               wm_report_visit(report, WM_ROWS_COPIES, add_kernel, &sides[age], error) &&
-               wm_report_visit(report, WM_ROWS_LAUNCHES, add_launch, &sides[age], error);
+        sides[age] = (struct side){diff,
+                                   age,
+                                   of_sites ? report->spots.names : report->recording->kernels,
+                                   count,
+                                   wm_alloc(count, sizeof(struct profile)),
+                                   &candidates[age]};
+        read =
+            read &&
+            wm_report_visit(report, of_sites ? WM_ROWS_SITES : WM_ROWS_KERNELS, add_kernel,
+                            &sides[age], error) &&
+            (of_sites || wm_report_visit(report, WM_ROWS_COPIES, add_kernel, &sides[age], error)) &&
+            wm_report_visit(report, WM_ROWS_LAUNCHES, add_launch, &sides[age], error);
     }
     if (read) {
         wm_match_kernels(candidates);

@@ -21,7 +21,7 @@ static char *key_of(const struct wm_kernel *kernel, int round)
 {
     char *spelt = round < 0 ? NULL : wm_spell(kernel->name, round);
     char *key = wm_format("%s\n%s\n%s", wm_kernel_kind(kernel), spelt ? spelt : kernel->name,
-                          round == BY_SYMBOL ? kernel->symbol : "");
+                          round == BY_SYMBOL && kernel->symbol ? kernel->symbol : "");
     free(spelt);
     return key;
 }

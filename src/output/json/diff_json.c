@@ -55,13 +55,15 @@ static json_t *pair_to_json(const struct wm_diff *diff, const struct wm_pair *pa
         json_decref(name);
     }
     const struct wm_kernel *kernel = wm_pair_kernel(pair);
+    enum wm_spot_kind spot = wm_spot_kind_of(diff->options.report.by);
     const char *status = wm_is_matched(pair)     ? "matched"
                          : pair->kernels[WM_NEW] ? "added"
                                                  : "removed";
     return json_pack("{so ss ss so so so so}", "name", wm_json_text(kernel->name), "kind",
-                     wm_kernel_kind(kernel), "status", status, "old", side_to_json(pair, WM_OLD),
-                     "new", side_to_json(pair, WM_NEW), "message", wm_json_text(pair->remark),
-                     "metrics", metrics);
+                     spot == WM_SPOT_KIND_COUNT ? wm_kernel_kind(kernel) : wm_spot_kind_name(spot),
+                     "status", status, "old", side_to_json(pair, WM_OLD), "new",
+                     side_to_json(pair, WM_NEW), "message", wm_json_text(pair->remark), "metrics",
+                     metrics);
 }
 
 static json_t *source_to_json(const struct wm_diff *diff, enum wm_age age)
@@ -115,7 +117,7 @@ void wm_diff_write_json(FILE *out, const struct wm_diff *diff)
     wm_dump_json(out, ",\n \"new\": ", source_to_json(diff, WM_NEW));
     wm_dump_json(out, ",\n \"methods_differ\": ", json_boolean(diff->methods));
     wm_dump_json(out, ", \"message\": ", wm_json_text(diff->methods));
-    fputs(",\n \"kernels\": [", out);
+    fprintf(out, ",\n \"%s\": [", diff->options.report.by == WM_BY_KERNEL ? "kernels" : "sites");
     for (size_t i = 0; i < diff->pair_count; i++)
         wm_dump_json(out, i ? ",\n  " : "\n  ", pair_to_json(diff, &diff->pairs[i]));
     wm_dump_json(out, "],\n \"series\": ", series_to_json(diff));
