@@ -64,6 +64,7 @@ if(WARPMETER_PROGRAM)
   wm_find_dependency(tinfo term.h tinfo libncurses-dev)
   wm_layer(output wm_forms wm_collect dep::ncursesw dep::tinfo)
   wm_add_protobuf(wm_output output/perfetto trace)
+  wm_add_protobuf(wm_output output/pprof profile)
   include(output/html/page.cmake)
 
   wm_layer(doctor wm_platform)

@@ -27,6 +27,7 @@ static const struct wm_option options[] = {
     {"perfetto", 0, WM_OPTION_OUTPUT, AT(perfetto), "OUT", "write a Perfetto trace"},
     {"prometheus", 0, WM_OPTION_OUTPUT, AT(prometheus), "OUT",
      "write the totals and the latest steps for node_exporter"},
+    {"pprof", 0, WM_OPTION_OUTPUT, AT(pprof), "OUT", "write a profile for go tool pprof"},
     {"per-launch", 0, WM_OPTION_FLAG, AT(per_launch), NULL,
      "one row for each launch, in launch order"},
     {"samples", 0, WM_OPTION_FLAG, AT(samples), NULL, "write every sample of each series"},
@@ -82,6 +83,8 @@ static void write_report(FILE *out, struct wm_report *report,
         write_file(settings->perfetto, wm_write_perfetto, report, error);
     else if (settings->prometheus)
         write_file(settings->prometheus, wm_write_prometheus, report, error);
+    else if (settings->pprof)
+        write_file(settings->pprof, wm_write_pprof, report, error);
     else if (settings->json)
         wm_write_json(out, report, error);
     else if (settings->csv && (settings->samples || has_only_series))
@@ -168,14 +171,12 @@ static int check_and_print(const struct wm_report_settings *settings, char **fil
     struct wm_strings paths = {files[0] ? files : (char *[]){WM_DEFAULT_RECORDING, NULL}, 0};
     while (paths.items[paths.count])
         paths.count++;
-    const char *written = settings->prometheus ? settings->prometheus
-                          : settings->html     ? settings->html
-                                               : settings->perfetto;
-    if (settings->json + settings->csv + !!settings->html + !!settings->prometheus +
-            !!settings->perfetto >
-        1)
-        return wm_usage_error(command,
-                              "choose one of --json, --csv, --prometheus, --html and --perfetto");
+    const char *written = settings->html ?: settings->perfetto ?: settings->pprof ?: settings->prometheus;
+    int files_written =
+        !!settings->html + !!settings->perfetto + !!settings->pprof + !!settings->prometheus;
+    if (settings->json + settings->csv + files_written > 1)
+        return wm_usage_error(
+            command, "choose one of --json, --csv, --pprof, --prometheus, --html and --perfetto");
     if (wm_check_by(command, settings->by))
         return WM_EXIT_USAGE;
     if (origin_of(settings) == WM_ORIGIN_COUNT)

@@ -16,6 +16,7 @@ struct wm_report_settings {
     const char *perfetto;
     /* After a run, it is written beside the table. */
     const char *prometheus;
+    const char *pprof;
     bool per_launch;
     bool samples;
     bool unfiltered;

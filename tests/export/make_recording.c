@@ -298,6 +298,44 @@ static struct wm_writer *write_burst(const char *path)
     return writer;
 }
 
+/* Ten steps of 1,000 us: 600 of waiting for data, 300 in a product and 100 in a sum. */
+static struct wm_writer *write_steps(const char *path)
+{
+    static const struct wm_counter counters[] = {DURATION, COUNT("dram__bytes_read.sum", "B"),
+                                                 COUNT("dram__bytes_write.sum", "B")};
+    struct wm_writer *writer = create(
+        path, RESOLVE(WM_MODE_KERNEL, counters, "duration,dram_read_bytes,dram_write_bytes"), true);
+    static const struct wm_site sites[] = {
+        {0, WM_SITE_PYTHON, "main", "/src/train.py", 7, 0},
+        {1, WM_SITE_PYTHON, "__next__", "/lib/site-packages/torch/utils/data/dataloader.py", 1, 0},
+        {0, WM_SITE_PYTHON, "main", "/src/train.py", 8, 0},
+        {3, WM_SITE_MODULE, HOSTILE, NULL, 0, 0},
+        {4, WM_SITE_OP, "aten::mm", NULL, 0, 0},
+        {5, WM_SITE_AFTER_WAIT, "", NULL, 0, 2},
+        {3, WM_SITE_OP, "aten::sum", NULL, 0, 0},
+    };
+    for (size_t i = 0; i < WM_COUNT_OF(sites); i++)
+        wm_writer_add_site(writer, &sites[i]);
+    int64_t product = add_kernel(writer, "product", false), sum = add_kernel(writer, "sum", false);
+    for (int64_t start = epoch; start < epoch + 10000 * us; start += 1000 * us) {
+        add_launch(writer,
+                   (struct wm_launch){.kernel = product,
+                                      .site = 6,
+                                      .called_ns = start - 5 * us,
+                                      .start_ns = start,
+                                      .end_ns = start + 300 * us},
+                   (double[]){3e-4, 1e6, 0});
+        add_launch(writer,
+                   (struct wm_launch){.kernel = sum,
+                                      .site = 7,
+                                      .called_ns = start,
+                                      .start_ns = start + 300 * us,
+                                      .end_ns = start + 400 * us},
+                   (double[]){1e-4, 3e6, 1e6});
+    }
+    return writer;
+}
+
 static struct wm_writer *write_kind(const char *path, char **words, int count)
 {
     if (strcmp(*words, "large") == 0 && count == 3)
@@ -306,6 +344,8 @@ static struct wm_writer *write_kind(const char *path, char **words, int count)
         return write_counted(path, strcmp(*words, "counted") == 0);
     if (strcmp(*words, "sampled") == 0)
         return write_sampled(path);
+    if (strcmp(*words, "steps") == 0)
+        return write_steps(path);
     if (strcmp(*words, "ranks") == 0)
         return write_ranks(path);
     if (strcmp(*words, "burst") == 0)
@@ -319,7 +359,7 @@ int main(int argc, char **argv)
 {
     struct wm_writer *writer = argc >= 3 ? write_kind(argv[1], argv + 2, argc - 2) : NULL;
     if (!writer) {
-        fputs("usage: make_recording FILE counted|roofless|ranks|sampled|passes|burst|empty\n"
+        fputs("usage: make_recording FILE counted|roofless|ranks|sampled|passes|burst|steps|empty\n"
               "       make_recording FILE large LAUNCHES SAMPLES\n",
               stderr);
         return 2;

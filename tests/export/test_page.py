@@ -62,8 +62,27 @@ class TestPage(PageTest):
             with self.subTest(source):
                 self.open(source)
                 sections = ["Findings", "Kernels", "Roofline", "Timelines"]
-                self.assertEqual(self.texts("h2"), sections)
+                self.assertEqual(self.texts("section:not(#steps, #flames) h2"), sections)
                 self.assertIn("Permission is hereby granted", self.text("#licence"))
+
+    def test_the_summary_says_where_a_step_goes(self):
+        self.open("steps", "--by", "op")
+        self.assertIn("10 steps of 1.00 ms", self.text("#steps > p"))
+        self.assertIn("57.4% at train.py:7 main", self.text(".losses"))
+        self.assertEqual(self.texts("#step-legend > span"), ["work 426 µs", "input 574 µs"])
+        self.assertEqual(self.names(), ["aten::mm", "aten::sum"])
+
+    def test_the_flame_graph_is_weighed_and_widened(self):
+        def share(name):
+            width = self.button("#flame-graph", name).size["width"]
+            return round(width / self.find("#flame-graph").size["width"], 2)
+
+        self.open("steps")
+        self.assertEqual(share(HOSTILE), 0.75)
+        self.button("#weights", "DRAM").click()
+        self.assertEqual(share("aten::sum"), 0.8)
+        self.button("#flame-graph", "aten::mm").click()
+        self.assertEqual(share("product"), 1)
 
     def test_names_stay_text(self):
         self.open("sampled")

@@ -40,6 +40,19 @@ class TestPerfetto(ExportTest):
             f" FROM slice WHERE {where} ORDER BY ts, depth, name"
         )
 
+    def test_calls_point_to_their_launches(self):
+        arrows = self.load("steps")(
+            "SELECT call.name AS op, launch.name, count(*), max(launch.ts - call.ts),"
+            " extract_arg(launch.arg_set_id, 'debug.line') FROM flow"
+            " JOIN slice call ON call.id = slice_out JOIN slice launch ON launch.id = slice_in"
+            " GROUP BY 1, 2"
+        )
+        line = "train.py:8 main"
+        self.assertEqual(
+            arrows,
+            [("aten::mm", "product", 10, 5000, line), ("aten::sum", "sum", 10, 300000, line)],
+        )
+
     def check_totals(self, source, *options):
         query, report = self.load(source, *options), self.report(source, *options)
         kernels = query(f"SELECT count(*), sum(dur) FROM slice WHERE {LAUNCHES} GROUP BY name")

@@ -1,5 +1,6 @@
 wm_add_test(test_ledger wm_analysis)
 wm_add_test(test_steps wm_test_series)
+add_dependencies(test_steps make_recording)
 
 if(NOT CMAKE_CROSSCOMPILING)
   if(WARPMETER_SANITIZE)

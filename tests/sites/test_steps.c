@@ -43,12 +43,43 @@ static void sites_can_be_turned_off(void **state)
                 0);
 }
 
+#define MAKE_STEPS                                                                                 \
+    "rm -f steps.db; " WM_BINARY_DIR "/tests/export/make_recording steps.db steps && "
+
+static void diff_compares_sites(void **state)
+{
+    (void)state;
+    json_t *diff = run(MAKE_STEPS "warpmeter diff --by op --json steps.db steps.db")->json;
+    assert_int_equal(count_of(diff, "sites"), 2);
+    assert_string_equal(text_of(item_named(diff, "sites", "aten::mm"), "status"), "matched");
+    assert_contains(run("warpmeter diff --by line steps.db steps.db")->out, "train.py:8 main");
+    assert_int_equal(run("warpmeter diff --by shape steps.db steps.db")->status, 2);
+}
+
+static void pprof_opens_the_profile(void **state)
+{
+    (void)state;
+    assert_contains(run(MAKE_STEPS "warpmeter report steps.db --pprof steps.pb.gz && "
+                                   "gzip -dc steps.pb.gz | grep -ac aten::mm")
+                        ->out,
+                    "1");
+    if (!is_full_run() || run("command -v go")->status)
+        skip();
+    const char *top = run("go tool pprof -top -lines steps.pb.gz | tr -s ' '")->out;
+    assert_contains(top, " 3ms 75.00% 75.00% 3ms 75.00% product");
+    assert_contains(top, " 4ms 100% main /src/train.py:8");
+    assert_contains(run("go tool pprof -top -unit B -sample_index dram steps.pb.gz")->out,
+                    "40000000B");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(ranges_give_steps_and_wall_time),
         cmocka_unit_test(a_c_program_gets_its_calling_functions),
         cmocka_unit_test(sites_can_be_turned_off),
+        cmocka_unit_test(diff_compares_sites),
+        cmocka_unit_test(pprof_opens_the_profile),
     };
     return cmocka_run_group_tests(tests, use_fake_gpu, NULL);
 }

@@ -87,14 +87,15 @@ static void read_frame(struct reading *reading, const struct wm_site *site,
     for (enum wm_loss_kind kind = 0; row < table->rows && kind < WM_LOSS_KIND_COUNT; kind++)
         if (strcmp(wm_table_cell(table, row, "wait"), wm_loss_name(kind)) == 0)
             facts->pause = kind;
+    facts->is_runtime = owner == RUNTIME;
     if (owner == RUNTIME || owner < heritage->line_owner)
         return;
     heritage->line_owner = owner;
     char *name = site->line && site->file
                      ? wm_format("%s:%u %s", basename(site->file), site->line, site->name)
                      : wm_strdup(site->name);
-    facts->spots[WM_SPOT_LINE] = spot_named(reading, WM_SPOT_LINE, name,
-                                            (struct wm_spot){site->file, site->file ? site->line : 0});
+    facts->spots[WM_SPOT_LINE] = spot_named(
+        reading, WM_SPOT_LINE, name, (struct wm_spot){site->file, site->file ? site->line : 0});
 }
 
 static void read_site(struct reading *reading, const struct wm_site *site,
@@ -105,7 +106,8 @@ static void read_site(struct reading *reading, const struct wm_site *site,
     } else if (site->kind == WM_SITE_MODULE) {
         char *name = heritage->module ? wm_format("%s/%s", heritage->module, site->name)
                                       : wm_strdup(site->name);
-        facts->spots[WM_SPOT_MODULE] = spot_named(reading, WM_SPOT_MODULE, name, (struct wm_spot){0});
+        facts->spots[WM_SPOT_MODULE] =
+            spot_named(reading, WM_SPOT_MODULE, name, (struct wm_spot){0});
         heritage->module = site->name;
     } else if (site->kind == WM_SITE_SYNC) {
         facts->pause = WM_LOSS_SYNC;
@@ -135,6 +137,7 @@ void wm_spots_open(struct wm_spots *spots, const struct wm_recording *recording)
     for (size_t id = 1; id <= recording->site_count; id++) {
         const struct wm_site *site = &recording->sites[id - 1];
         spots->sites[id] = spots->sites[site->parent];
+        spots->sites[id].is_runtime = false;
         heritages[id] = heritages[site->parent];
         read_site(&reading, site, &spots->sites[id], &heritages[id]);
     }

@@ -25,6 +25,8 @@ struct wm_site_facts {
     /* What the host waits for if it pauses here. */
     enum wm_loss_kind pause;
     bool is_copy_op;
+    /* Its own frame is one of a runtime's, as PyTorch's or CUDA's. */
+    bool is_runtime;
 };
 
 /* Spot i has id i + 1. The first of them stand for launches that lack a spot of each kind. */

@@ -14,6 +14,7 @@ wm_report_writer wm_write_html;
 wm_report_writer wm_write_perfetto;
 /* Of a report that is by operator, and of the present. */
 wm_report_writer wm_write_prometheus;
+wm_report_writer wm_write_pprof;
 
 void wm_diff_write_text(FILE *out, const struct wm_diff *diff);
 void wm_diff_write_json(FILE *out, const struct wm_diff *diff);

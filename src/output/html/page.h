@@ -2,7 +2,7 @@
 #ifndef WM_OUTPUT_HTML_PAGE_H
 #define WM_OUTPUT_HTML_PAGE_H
 
-#include "analysis/report/report.h"
+#include "analysis/steps/summary.h"
 
 enum {
     WM_SHORT_NAME_WIDTH = 90
@@ -28,9 +28,14 @@ json_t *wm_page_note(struct wm_page *page, const struct wm_problem *problem);
 /* A number where it is measured, and else {"state", "number", "coverage", "note"}. */
 json_t *wm_page_value(struct wm_page *page, const struct wm_value *value);
 
+/* Null where there is no summary. */
+json_t *wm_page_steps(const struct wm_report *report, const struct wm_summary *summary);
+
 /* Each gives NULL where the recording cannot be read. */
 json_t *wm_page_summary(struct wm_page *page, struct wm_problem *error);
-json_t *wm_page_tables(struct wm_page *page, struct wm_problem *error);
+json_t *wm_page_flames(const struct wm_report *report, struct wm_problem *error);
+json_t *wm_page_tables(struct wm_page *page, const struct wm_summary *summary,
+                       struct wm_problem *error);
 json_t *wm_page_roofline(const struct wm_report *report, struct wm_problem *error);
 json_t *wm_page_timelines(struct wm_page *page, struct wm_problem *error);
 /* A track with its times counted from zero_ns. `share` is its part of the room for all tracks. */

@@ -140,9 +140,17 @@ static json_t *totals_to_json(const struct wm_report *report)
 json_t *wm_page_summary(struct wm_page *page, struct wm_problem *error)
 {
     const struct wm_report *report = page->report;
-    json_t *tables = wm_page_tables(page, error);
-    json_t *roofline = tables ? wm_page_roofline(report, error) : NULL;
+    struct wm_summary of_steps;
+    json_t *tables = wm_summary_compute(&of_steps, report, error)
+                         ? wm_page_tables(page, &of_steps, error)
+                         : NULL;
+    json_t *steps = wm_page_steps(report, &of_steps);
+    wm_summary_clear(&of_steps);
+    json_t *flames = tables ? wm_page_flames(report, error) : NULL;
+    json_t *roofline = flames ? wm_page_roofline(report, error) : NULL;
     if (!roofline) {
+        json_decref(flames);
+        json_decref(steps);
         json_decref(tables);
         return NULL;
     }
@@ -153,6 +161,8 @@ json_t *wm_page_summary(struct wm_page *page, struct wm_problem *error)
         tables, "roofline", roofline, "notes", page->notes);
     json_object_set_new(summary, "range_count",
                         json_integer((json_int_t)report->totals.range_count));
+    json_object_set_new(summary, "steps", steps);
+    json_object_set_new(summary, "flames", flames);
     json_object_set_new(summary, "ranks", ranks_to_json(report));
     json_object_update_new(summary, totals_to_json(report));
     return summary;

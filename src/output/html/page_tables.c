@@ -11,6 +11,7 @@ enum {
 
 struct table {
     struct wm_page *page;
+    const struct wm_summary *summary;
     enum wm_rows kind;
     json_t *rows;
     /* The weight of the lightest range that is kept, and how many more of that weight fit. */
@@ -83,7 +84,12 @@ static void add_row(void *argument, const struct wm_row *row)
         json_array_append_new(values, wm_page_value(table->page, &row->values[i]));
     json_t *object = json_pack("{sI so so}", "launches", (json_int_t)row->launches, "share",
                                wm_page_number(row->time_share), "values", values);
-    if (table->kind == WM_ROWS_RANGES)
+    const struct wm_range_time *time =
+        table->kind == WM_ROWS_RANGES ? &table->summary->ranges[row->id - 1] : NULL;
+    if (time && time->times)
+        json_object_update_new(object, json_pack("{sf so}", "wall", time->seconds, "busy",
+                                                 wm_page_number(time->busy)));
+    if (row->id)
         json_object_set_new(object, "path", wm_page_text(row->kernel->name));
     else
         json_object_set_new(object, "kernel",
@@ -100,13 +106,16 @@ static void add_row(void *argument, const struct wm_row *row)
     json_array_append_new(table->rows, object);
 }
 
-json_t *wm_page_tables(struct wm_page *page, struct wm_problem *error)
+json_t *wm_page_tables(struct wm_page *page, const struct wm_summary *summary,
+                       struct wm_problem *error)
 {
-    static const char *const keys[] = {
-        [WM_ROWS_KERNELS] = "kernels", [WM_ROWS_COPIES] = "copies", [WM_ROWS_RANGES] = "ranges"};
+    static const char *const keys[] = {[WM_ROWS_KERNELS] = "kernels",
+                                       [WM_ROWS_COPIES] = "copies",
+                                       [WM_ROWS_RANGES] = "ranges",
+                                       [WM_ROWS_SITES] = "sites"};
     json_t *tables = json_object();
     for (enum wm_rows kind = 0; kind < WM_COUNT_OF(keys); kind++) {
-        struct table table = {.page = page, .kind = kind, .rows = json_array()};
+        struct table table = {.page = page, .summary = summary, .kind = kind, .rows = json_array()};
         json_object_set_new(tables, keys[kind], table.rows);
         if ((kind == WM_ROWS_RANGES && !choose_ranges(&table, error)) ||
             !wm_report_visit(page->report, kind, add_row, &table, error)) {

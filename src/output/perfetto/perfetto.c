@@ -18,6 +18,8 @@ struct writer {
     /* The track of each context, or 0, and that of each lane. */
     uint64_t *groups;
     uint64_t *lanes;
+    /* Likewise for each context's launch calls. */
+    uint64_t *calls;
     size_t lane_count;
 };
 
@@ -39,7 +41,8 @@ static void measure_launch(void *argument, const struct wm_row *row)
     struct writer *writer = argument;
     struct wm_place place;
     if (wm_place_launch(&writer->placement, row, &place))
-        take_in(writer, place.start_ns, place.end_ns);
+        take_in(writer, MIN(place.start_ns, row->launch->called_ns ?: place.start_ns),
+                place.end_ns);
 }
 
 static bool measure_trace(struct writer *writer, struct wm_problem *error)
@@ -99,6 +102,36 @@ static void note_axes(struct wm_trace *trace, const char *name, const uint32_t a
     free(text);
 }
 
+static void note_spots(const struct writer *writer, const struct wm_launch *launch)
+{
+    const struct wm_spots *spots = &writer->report->spots;
+    for (enum wm_spot_kind kind = 0; kind < WM_SPOT_KIND_COUNT; kind++) {
+        uint32_t spot = spots->sites[launch->site].spots[kind];
+        if (wm_spot_is_known(spot))
+            wm_trace_note_text(writer->trace, wm_spot_kind_name(kind), spots->names[spot - 1].name);
+    }
+}
+
+/* An instant that is named by its operator or else its line, with an arrow to the next slice. */
+static void write_call(struct writer *writer, const struct wm_launch *launch, int64_t start_ns)
+{
+    uint64_t *track = &writer->calls[launch->context - 1];
+    if (!*track)
+        *track =
+            wm_trace_add_track(writer->trace, writer->groups[launch->context - 1], "launch calls");
+    const struct wm_spots *spots = &writer->report->spots;
+    uint32_t spot = spots->sites[launch->site].spots[WM_SPOT_OP];
+    if (!wm_spot_is_known(spot))
+        spot = spots->sites[launch->site].spots[WM_SPOT_LINE];
+    /* The two clocks may disagree a little, and an arrow cannot point back. */
+    int64_t time_ns = MIN(launch->called_ns, start_ns);
+    note_spots(writer, launch);
+    wm_trace_note_arrow(writer->trace, (uint64_t)launch->id, false);
+    wm_trace_slice(writer->trace, *track, time_ns, time_ns, "call",
+                   wm_spot_is_known(spot) ? spots->names[spot - 1].name : "launch");
+    wm_trace_note_arrow(writer->trace, (uint64_t)launch->id, true);
+}
+
 static void write_launch(void *argument, const struct wm_row *row)
 {
     struct writer *writer = argument;
@@ -111,6 +144,9 @@ static void write_launch(void *argument, const struct wm_row *row)
     if (place.lane == writer->lane_count)
         add_lane(writer, &writer->placement.lanes[place.lane]);
 
+    if (launch->called_ns && launch->end_ns)
+        write_call(writer, launch, place.start_ns);
+    note_spots(writer, launch);
     wm_trace_note_number(trace, "launch", (double)launch->id);
     if (row->launches > 1)
         wm_trace_note_number(trace, "launches", (double)row->launches);
@@ -211,6 +247,7 @@ bool wm_write_perfetto(FILE *out, struct wm_report *report, struct wm_problem *e
     if (read) {
         writer.trace = wm_trace_open(out, MAX(0, -writer.start_ns));
         writer.groups = wm_alloc(report->recording->context_count, sizeof(*writer.groups));
+        writer.calls = wm_alloc(report->recording->context_count, sizeof(*writer.calls));
         wm_placement_open(&writer.placement, report);
         read = write_trace(&writer, error);
         wm_placement_close(&writer.placement);
@@ -218,6 +255,7 @@ bool wm_write_perfetto(FILE *out, struct wm_report *report, struct wm_problem *e
     }
     free(writer.nesting.spans);
     free(writer.groups);
+    free(writer.calls);
     free(writer.lanes);
     return read;
 }

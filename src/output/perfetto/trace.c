@@ -27,6 +27,9 @@ struct wm_trace {
     json_t *pools[POOL_COUNT];
     Wm__Perfetto__Annotation **annotations;
     size_t annotation_count;
+    /* Of the next slice, or 0. */
+    uint64_t arrow;
+    bool is_arrow_head;
 };
 
 static void append_bytes(ProtobufCBuffer *buffer, size_t length, const uint8_t *bytes)
@@ -141,6 +144,12 @@ void wm_trace_note_text(struct wm_trace *trace, const char *name, const char *te
     annotation->text_iid = intern(trace, ANNOTATION_TEXTS, text);
 }
 
+void wm_trace_note_arrow(struct wm_trace *trace, uint64_t id, bool is_head)
+{
+    trace->arrow = id;
+    trace->is_arrow_head = is_head;
+}
+
 static void write_event(struct wm_trace *trace, uint64_t track, int64_t time_ns,
                         Wm__Perfetto__Event *event)
 {
@@ -164,6 +173,10 @@ static void write_named(struct wm_trace *trace, uint64_t track, int64_t time_ns,
     event.name_iid = intern(trace, EVENT_NAMES, name);
     event.annotations = trace->annotations;
     event.n_annotations = trace->annotation_count;
+    event.has_flow_id = trace->arrow && !trace->is_arrow_head;
+    event.has_terminating_flow_id = trace->arrow && trace->is_arrow_head;
+    event.flow_id = event.terminating_flow_id = trace->arrow;
+    trace->arrow = 0;
     write_event(trace, track, time_ns, &event);
     while (trace->annotation_count)
         free(trace->annotations[--trace->annotation_count]);

@@ -2,6 +2,7 @@
 #ifndef WM_OUTPUT_PERFETTO_TRACE_H
 #define WM_OUTPUT_PERFETTO_TRACE_H
 
+#include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 
@@ -19,6 +20,8 @@ uint64_t wm_trace_add_counter(struct wm_trace *trace, uint64_t parent, const cha
 /* Each adds an argument to the next slice. */
 void wm_trace_note_number(struct wm_trace *trace, const char *name, double number);
 void wm_trace_note_text(struct wm_trace *trace, const char *name, const char *text);
+/* Makes the next slice one end of an arrow. */
+void wm_trace_note_arrow(struct wm_trace *trace, uint64_t id, bool is_head);
 
 /* Events of one track that have the same time must come in their order. */
 void wm_trace_begin(struct wm_trace *trace, uint64_t track, int64_t time_ns, const char *category,

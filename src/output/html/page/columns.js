@@ -51,6 +51,8 @@ const ROW_COLUMNS = [
     key: (row) => (row[axes] ? row[axes][0] * row[axes][1] * row[axes][2] : null),
     cell: (row) => row[axes]?.join("×").replace(/(×1)+$/, "") ?? null,
   })),
+  { title: "wall", key: (row) => row.wall ?? null, cell: (row) => "wall" in row && formatQuantity(row.wall, "s") },
+  { title: "busy", key: (row) => row.busy ?? null, cell: (row) => (row.busy ?? null) !== null && formatShare(row.busy) },
   {
     title: "time",
     look: "share",

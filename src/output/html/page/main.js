@@ -1,6 +1,8 @@
 startTheme();
+startSteps();
 startFindings();
 startRanks();
 startTable();
+startFlames();
 startRoofline();
 startTimelines();

@@ -2,7 +2,7 @@
 
 const ROWS_A_PAGE = 100;
 const MOST_METRIC_COLUMNS = 24;
-const TABLE_KINDS = { kernels: "Kernels", copies: "Copies", ranges: "NVTX ranges" };
+const TABLE_KINDS = { sites: "Sites", kernels: "Kernels", copies: "Copies", ranges: "NVTX ranges" };
 
 const table = { kind: null, sortedBy: null, descending: false, shown: ROWS_A_PAGE };
 

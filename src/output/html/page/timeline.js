@@ -131,7 +131,9 @@ function showView(view) {
   showLegend(view);
   fill(byId("series-notes"), seriesNotes(view));
   layOutView();
-  setWindow(view.start, Infinity);
+  const { steps } = summary;
+  if (steps?.step_seconds && view === timelines.views[0]) setWindow(steps.start / NANOSECOND, (steps.end - steps.start) / NANOSECOND);
+  else setWindow(view.start, Infinity);
 }
 
 function startTimelines() {
