@@ -25,10 +25,10 @@ enum wm_site_kind {
 struct wm_site {
     int64_t parent;
     enum wm_site_kind kind;
-    char *name;
-    /* NULL and 0 where unknown. */
-    char *file;
+    /* 0 and NULL where unknown. */
     uint32_t line;
+    char *file;
+    char *name;
     int64_t waited;
 };
 

@@ -306,13 +306,17 @@ static struct wm_writer *write_steps(const char *path)
     struct wm_writer *writer = create(
         path, RESOLVE(WM_MODE_KERNEL, counters, "duration,dram_read_bytes,dram_write_bytes"), true);
     static const struct wm_site sites[] = {
-        {0, WM_SITE_PYTHON, "main", "/src/train.py", 7, 0},
-        {1, WM_SITE_PYTHON, "__next__", "/lib/site-packages/torch/utils/data/dataloader.py", 1, 0},
-        {0, WM_SITE_PYTHON, "main", "/src/train.py", 8, 0},
-        {3, WM_SITE_MODULE, HOSTILE, NULL, 0, 0},
-        {4, WM_SITE_OP, "aten::mm", NULL, 0, 0},
-        {5, WM_SITE_AFTER_WAIT, "", NULL, 0, 2},
-        {3, WM_SITE_OP, "aten::sum", NULL, 0, 0},
+        {.kind = WM_SITE_PYTHON, .name = "main", .file = "/src/train.py", .line = 7},
+        {.parent = 1,
+         .kind = WM_SITE_PYTHON,
+         .name = "__next__",
+         .file = "/lib/site-packages/torch/utils/data/dataloader.py",
+         .line = 1},
+        {.kind = WM_SITE_PYTHON, .name = "main", .file = "/src/train.py", .line = 8},
+        {.parent = 3, .kind = WM_SITE_MODULE, .name = HOSTILE},
+        {.parent = 4, .kind = WM_SITE_OP, .name = "aten::mm"},
+        {.parent = 5, .kind = WM_SITE_AFTER_WAIT, .name = "", .waited = 2},
+        {.parent = 3, .kind = WM_SITE_OP, .name = "aten::sum"},
     };
     for (size_t i = 0; i < WM_COUNT_OF(sites); i++)
         wm_writer_add_site(writer, &sites[i]);

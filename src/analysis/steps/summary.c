@@ -296,7 +296,7 @@ bool wm_summary_compute(struct wm_summary *summary, const struct wm_report *repo
             busiest = gpu;
     }
     summary->gpus = summing.gpu_count;
-    if (read && busiest->balance.seconds > 0)
+    if (read && busiest->context && busiest->balance.seconds > 0)
         read = (!is_whole || wm_recording_visit_spans(recording, add_span, &summing, error)) &&
                describe(summary, report, busiest, error);
     finish_ranges(summary, report, summing.covered_seconds);
