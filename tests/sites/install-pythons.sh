@@ -15,7 +15,8 @@ install() {
     printf '%s ' "$prefix/bin/python"
 }
 
-for version in 3.9 3.10 3.11 3.12 3.13 3.14; do
+# The first is one that the agent does not know.
+for version in 3.8 3.9 3.10 3.11 3.12 3.13 3.14; do
     install "$version" "python=$version"
 done
 install torch-2.5 python=3.10 'pytorch=2.5.*=cpu_generic*'

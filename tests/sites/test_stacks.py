@@ -15,7 +15,6 @@ os.environ.update(
     WARPMETER_SYSROOT="/nonexistent",
     LD_LIBRARY_PATH=str(BUILD / "tests/fake/driver"),
     WARPMETER_CUPTI=str(BUILD / "tests/fake/cupti"),
-    WARPMETER_SITES="ops",
     PYTHONPATH=str(HERE / "site-packages"),
     PYTHONDONTWRITEBYTECODE="1",
 )
@@ -45,7 +44,7 @@ class Stacks(unittest.TestCase):
             own = Path(python).parents[1] / "lib/libstdc++.so.6"
             preload = f"{runtime}:{own if own.exists() else own.name}"
             before = ["env", f"LD_PRELOAD={preload}", "ASAN_OPTIONS=detect_leaks=0"]
-        command = (BUILD / "warpmeter", "stat", "-o", "run.db", "--", *before, python)
+        command = (BUILD / "warpmeter", "stat", "--by=op", "-o", "run.db", "--", *before, python)
         self.assertEqual(output_of(*command, HERE / program), output_of(python, HERE / program))
 
     def report(self, by):
@@ -66,6 +65,11 @@ class Stacks(unittest.TestCase):
         for python in PYTHONS:
             with self.subTest(python):
                 self.record(python, "plain_program.py")
+                if output_of(python, "-V").startswith("Python 3.8."):
+                    report = self.report("kernel")
+                    self.assertIn("Python 3.8.", report["findings"][0]["message"])
+                    self.assertEqual(len(report["kernels"]), 10)
+                    continue
                 report = self.assert_kernels_are_at_their_lines("plain_program.py")
                 self.assertTrue(any("größe_关数" in site["name"] for site in report["sites"]))
                 pauses = {(idle["cause"], idle["line"]) for idle in report["summary"]["idle"]}
@@ -78,6 +82,11 @@ class Stacks(unittest.TestCase):
             self.skipTest("no Python has PyTorch")
         for python in pythons:
             with self.subTest(python):
+                # Only the launch that ends the callbacks' rest goes without its operator.
+                self.record(python, "serving_program.py")
+                sites = {site["name"]: site["launches"] for site in self.report("op")["sites"]}
+                self.assertEqual(sites, {"fake::run": 2509, "(no op)": 1})
+
                 self.record(python, "torch_program.py")
                 self.assert_kernels_are_at_their_lines("torch_program.py")
                 for by, expected in (

@@ -24,7 +24,7 @@ static void ranges_give_steps_and_wall_time(void **state)
 static void a_c_program_gets_its_calling_functions(void **state)
 {
     (void)state;
-    record_of("WARPMETER_SITES=ops", "", "launch a 1000 50 threads 3");
+    record_of("", "--by line", "launch a 1000 50 threads 3");
     json_t *report = report_of("--by line");
     json_t *site = item_named(report, "sites", "launch_from_thread");
     assert_near(number_of(site, "launches"), 24, 0);
@@ -38,7 +38,7 @@ static void a_c_program_gets_its_calling_functions(void **state)
 static void sites_can_be_turned_off(void **state)
 {
     (void)state;
-    record_of("WARPMETER_SITES=none", "", "launch a 1000 5");
+    record_of("WARPMETER_SITES=none", "--by line", "launch a 1000 5");
     assert_near(number_of(item_named(report_of("--by line"), "sites", "(no line)"), "launches"), 5,
                 0);
 }

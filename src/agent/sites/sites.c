@@ -11,6 +11,7 @@
 enum {
     /* A launch keeps its site if its record comes within this many later driver calls. */
     CALLS_REMEMBERED = 1 << 19,
+    CALLS_IN_A_PAGE = 128,
     NODES_REMEMBERED = 1 << 20,
 };
 
@@ -37,6 +38,9 @@ static _Thread_local struct {
 
 void wm_sites_open(void)
 {
+    /* Its pages would fault in launch calls, each of which is given a slot far from the last. */
+    for (size_t i = 0; i < CALLS_REMEMBERED; i += CALLS_IN_A_PAGE)
+        atomic_store_explicit(&calls[i].site, 0, memory_order_relaxed);
     has_python = wm_python_open();
     if (has_python)
         wm_waits_watch();
@@ -59,8 +63,10 @@ static uint32_t site_of(const struct wm_host_call *call)
 {
     if (!has_python)
         return wm_native_site((uintptr_t)call->function);
-    uint32_t site = wm_torch_site();
-    if (site && !wm_torch_is_in_backward() && wm_python_top())
+    bool is_backward;
+    uint32_t site = wm_torch_site(
+        call->function ? (uintptr_t)call->function : (uintptr_t)call->name, &is_backward);
+    if (site && !is_backward)
         wm_waits_follow(wm_python_thread());
     /* A program may start CUDA before it imports PyTorch. */
     if (awaits_torch && wm_python_has_seen_torch() && atomic_exchange(&awaits_torch, false))
@@ -71,6 +77,7 @@ static uint32_t site_of(const struct wm_host_call *call)
 static void note_launch(const struct wm_host_call *call)
 {
     struct noted_call *noted = &calls[call->correlation % CALLS_REMEMBERED];
+    __builtin_prefetch(noted, 1);
     uint32_t waited = wm_waits_launching(current.time);
     current.site = site_of(call);
     atomic_store_explicit(&noted->site, current.site, memory_order_relaxed);

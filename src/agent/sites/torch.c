@@ -9,6 +9,7 @@
 
 #include "agent/shared/orders.h"
 #include "agent/sites/python.h"
+#include "agent/sites/rest.h"
 #include "agent/sites/tree.h"
 
 #define LIBRARY "/libtorch_cpu.so"
@@ -48,6 +49,8 @@ struct thread {
     /* The node that ran last, since the engine sums its results after it has ended. */
     struct open_record last_node;
     size_t last_node_depth;
+    uint32_t last_frames;
+    uintptr_t last_call;
     struct open_record open[MOST_OPEN];
 };
 
@@ -183,11 +186,9 @@ static void node_ended(const char *record, void *context)
     }
 }
 
-uint32_t wm_torch_site(void)
+static uint32_t with_operators(uint32_t site, size_t first)
 {
     const struct thread *thread = &own;
-    size_t first;
-    uint32_t site = site_of_frames(&first);
     for (size_t i = first; i < thread->depth; i++) {
         const char *name = name_of(thread->open[i].record);
         if (strncmp(name, ENGINE_PREFIX, strlen(ENGINE_PREFIX)) != 0)
@@ -196,13 +197,39 @@ uint32_t wm_torch_site(void)
     return site;
 }
 
-bool wm_torch_is_in_backward(void)
+/* The frames, this kernel, and the one before it if that came from the same frames. */
+static uint64_t habit_of(uint32_t frames, uintptr_t call)
 {
-    const struct thread *thread = &own;
-    for (size_t i = 0; i < thread->depth; i++)
-        if (thread->open[i].is_backward)
-            return true;
-    return thread->last_node_depth;
+    struct thread *thread = &own;
+    uint64_t key =
+        wm_mix(wm_mix(call, frames), frames == thread->last_frames ? thread->last_call : 1);
+    thread->last_frames = frames;
+    thread->last_call = call;
+    return key;
+}
+
+uint32_t wm_torch_site(uintptr_t call, bool *is_backward)
+{
+    size_t first;
+    uint32_t frames = site_of_frames(&first);
+    *is_backward = first > 0;
+    if (!is_active || !frames || wm_rest_is_over())
+        return with_operators(frames, first);
+    uint64_t habit = habit_of(frames, call);
+    uint32_t known = wm_tree_find(habit);
+    if (wm_rest_is_on()) {
+        if (!known)
+            wm_rest_surprise();
+        return known ? known : frames;
+    }
+    uint32_t site = with_operators(frames, first);
+    if (site == known) {
+        wm_rest_as_expected();
+    } else {
+        wm_tree_alias(habit, site);
+        wm_rest_surprise();
+    }
+    return site;
 }
 
 static int find_library(struct dl_phdr_info *library, size_t size, void *path)
@@ -255,11 +282,16 @@ static bool add_callbacks(void *library)
     name_of = (const char *(*)(const char *))dlsym(library, "_ZNK2at14RecordFunction4nameEv");
     next_sequence = (uint64_t(*)(void))dlsym(library, "_ZN2at15sequence_number4peekEv");
     thread_number = (uint64_t(*)(void))dlsym(library, "_ZN2at14RecordFunction15currentThreadIdEv");
-    if (!add || !name_of || !next_sequence || !thread_number)
+    struct wm_rest_switch rest = {
+        .disable = (void (*)(uint64_t))dlsym(library, "_ZN2at15disableCallbackEm"),
+        .enable = (void (*)(uint64_t))dlsym(library, "_ZN2at16reenableCallbackEm")};
+    if (!add || !name_of || !next_sequence || !thread_number || !rest.disable || !rest.enable)
         return false;
-    is_active = true;
-    add((struct callback){operator_started, operator_ended, 1, .scopes[SCOPE_OPERATOR] = true});
+    rest.handle =
+        add((struct callback){operator_started, operator_ended, 1, .scopes[SCOPE_OPERATOR] = true});
+    wm_rest_open(&rest);
     add((struct callback){node_started, node_ended, 1, .scopes[SCOPE_BACKWARD] = true});
+    is_active = true;
     return true;
 }
 

@@ -11,8 +11,8 @@ void wm_torch_attach(void);
 /* The callbacks stay, and do nothing. */
 void wm_torch_abandon(void);
 
-/* This thread's Python frames and operators. In the backward pass, they follow the forward line. */
-uint32_t wm_torch_site(void);
-bool wm_torch_is_in_backward(void);
+/* This thread's Python frames and operators. In the backward pass, they follow the forward line.
+ * `call` tells the kernel, or the kind of call. */
+uint32_t wm_torch_site(uintptr_t call, bool *is_backward);
 
 #endif

@@ -11,6 +11,7 @@
 enum {
     MOST_KEYS = 400000,
     LONGEST_TEXT = 1024,
+    RECENT_KEYS = 1 << 15,
 };
 
 struct entry {
@@ -23,11 +24,24 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct entry *entries;
 static _Atomic uint32_t key_count;
 static uint32_t site_count;
+/* By a key's low bits: its upper half, and below that its site. It spares launches the lock. */
+static _Atomic uint64_t recent[RECENT_KEYS];
 
-static uint32_t find(uint64_t key)
+static void remember(uint64_t key, uint32_t site)
+{
+    atomic_store_explicit(&recent[key % RECENT_KEYS], key >> 32 << 32 | site, memory_order_release);
+}
+
+static struct entry *entry_of(uint64_t key)
 {
     struct entry *entry;
     HASH_FIND(hh, entries, &key, sizeof(key), entry);
+    return entry;
+}
+
+static uint32_t find(uint64_t key)
+{
+    const struct entry *entry = entry_of(key);
     return entry ? entry->site : 0;
 }
 
@@ -50,8 +64,13 @@ static bool enter(uint64_t key, uint32_t site)
 
 uint32_t wm_tree_find(uint64_t key)
 {
+    uint64_t known = recent[key % RECENT_KEYS];
+    if (known >> 32 == key >> 32 && (uint32_t)known)
+        return (uint32_t)known;
     pthread_mutex_lock(&lock);
     uint32_t site = find(key);
+    if (site)
+        remember(key, site);
     pthread_mutex_unlock(&lock);
     return site;
 }
@@ -59,8 +78,12 @@ uint32_t wm_tree_find(uint64_t key)
 void wm_tree_alias(uint64_t key, uint32_t site)
 {
     pthread_mutex_lock(&lock);
-    if (site && !find(key))
+    struct entry *entry = entry_of(key);
+    if (entry)
+        entry->site = site;
+    else if (site)
         enter(key, site);
+    remember(key, site);
     pthread_mutex_unlock(&lock);
 }
 

@@ -69,7 +69,8 @@ void wm_waits_stop(void)
 
 void wm_waits_follow(uintptr_t thread)
 {
-    atomic_store_explicit(&followed, thread, memory_order_relaxed);
+    if (thread)
+        atomic_store_explicit(&followed, thread, memory_order_relaxed);
 }
 
 uint32_t wm_waits_launching(int64_t now)
