@@ -1,7 +1,7 @@
 """A small training loop with four common faults, each behind a flag.
 
-warpmeter stat -- python slow_training.py --slow-loader --item --tiny-launches --copy
-warpmeter stat -- python slow_training.py
+warpmeter stat --by line -- python slow_training.py --slow-loader --item --tiny-launches --copy
+warpmeter stat --by line -- python slow_training.py
 """
 
 import argparse

@@ -148,7 +148,7 @@ bool wm_collect(const struct wm_collect_options *options, struct wm_writer *writ
                    .replay = replay,
                    .replay_every_launch = options->passes == WM_PASSES_REPLAY}};
     choose_lease_folder(&run.orders, folder);
-    wm_order_sites(&run.orders.sites);
+    wm_order_sites(&run.orders.sites, options->wants_sites);
     if (replay)
         wm_communication_domains(run.orders.peer_domains, sizeof(run.orders.peer_domains));
     if (options->cupti)

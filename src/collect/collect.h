@@ -34,6 +34,8 @@ struct wm_collect_options {
     /* It is polled while the program runs. WM_WORK_TRACE needs one, and otherwise it may be NULL.
      */
     struct wm_recorder *recorder;
+    /* Each launch's place in the program is noted. */
+    bool wants_sites;
     uint64_t launch_skip;
     uint64_t launch_count;
     uint32_t batch_size;

@@ -45,12 +45,14 @@ static struct wm_python_layout python_layout(const struct wm_table *table, size_
                                                                              : WM_LINES_LOCATIONS};
 }
 
-void wm_order_sites(struct wm_site_orders *orders)
+void wm_order_sites(struct wm_site_orders *orders, bool wanted)
 {
-    const char *level = getenv("WARPMETER_SITES") ?: "";
-    orders->level = strcmp(level, "ops") == 0     ? WM_SITES_OPS
-                    : strcmp(level, "lines") == 0 ? WM_SITES_LINES
-                                                  : WM_SITES_NONE;
+    static const char *const levels[] = {
+        [WM_SITES_NONE] = "none", [WM_SITES_LINES] = "lines", [WM_SITES_OPS] = "ops"};
+    orders->level = wanted ? WM_SITES_OPS : WM_SITES_NONE;
+    for (enum wm_site_level level = 0; level < WM_COUNT_OF(levels); level++)
+        if (strcmp(getenv("WARPMETER_SITES") ?: "", levels[level]) == 0)
+            orders->level = level;
     const struct wm_table *table = wm_data(WM_DATA_PYTHONS);
     for (size_t row = 0; row < table->rows && row < WM_MOST_LAYOUTS; row++)
         orders->pythons[row] = python_layout(table, row);

@@ -5,8 +5,8 @@
 #include "store/writer.h"
 #include "wire/protocol.h"
 
-/* The level is that of $WARPMETER_SITES: "none", "lines" or by default "ops". */
-void wm_order_sites(struct wm_site_orders *orders);
+/* $WARPMETER_SITES, if it is "none", "lines" or "ops", overrides the wish. */
+void wm_order_sites(struct wm_site_orders *orders, bool wanted);
 
 /* Starts zeroed. */
 struct wm_known_sites {

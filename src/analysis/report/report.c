@@ -202,8 +202,8 @@ static bool gather_findings(struct wm_report *report, struct wm_problem *error)
         if (recording->site_count)
             wm_offer_command(none, "warpmeter report --by line", "needs no PyTorch");
         else
-            wm_offer_command(none, "warpmeter stat ...",
-                             "notes each launch's site, unless it counts");
+            wm_offer_command(none, "warpmeter stat --by line ...",
+                             "notes each launch's operator, module and line");
     }
     if (report->options.samples && !recording->timeline_count) {
         struct wm_problem *none = WM_APPEND(report->findings, report->finding_count);

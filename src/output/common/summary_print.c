@@ -82,6 +82,9 @@ void wm_print_summary(FILE *out, const struct wm_report *report, const struct wm
     print_use(out, summary, width);
     for (size_t i = 0; i < summary->notable; i++)
         print_loss(out, report, &summary->totals[i], width);
+    if (summary->notable && !report->recording->site_count)
+        wm_print_wrapped(out, width, 0,
+                         "For their lines in the program, run `warpmeter stat --by line ...`.");
 }
 
 void wm_print_empty_ranges(FILE *out, const struct wm_report *report,
