@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "analysis/sites/flames.h"
+#include "analysis/flames/flames.h"
 #include "base/kernel_name.h"
 #include "output/common/sections.h"
 

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <zlib.h>
 
-#include "analysis/sites/flames.h"
+#include "analysis/flames/flames.h"
 #include "base/index.h"
 #include "base/text.h"
 #include "output/common/forms.h"

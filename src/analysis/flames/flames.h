@@ -1,7 +1,7 @@
 /* Launches added up under their whole stacks, as a flame graph has them. Without sites, a launch's
  * stack is its NVTX range. */
-#ifndef WM_ANALYSIS_SITES_FLAMES_H
-#define WM_ANALYSIS_SITES_FLAMES_H
+#ifndef WM_ANALYSIS_FLAMES_FLAMES_H
+#define WM_ANALYSIS_FLAMES_FLAMES_H
 
 #include "analysis/report/report.h"
 

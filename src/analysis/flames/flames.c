@@ -1,4 +1,4 @@
-#include "analysis/sites/flames.h"
+#include "analysis/flames/flames.h"
 
 #include <math.h>
 #include <stdlib.h>
