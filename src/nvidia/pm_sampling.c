@@ -19,8 +19,8 @@ enum {
     LARGEST_BUFFER = 256 << 20,
     LARGEST_IMAGE = 128 << 20,
     TRIAL_SLOTS = 1024,
-    /* Twice what decoding takes. */
-    READ_NS_FOR_A_BYTE = 4,
+    /* Of reading the large samples of a verdict, with some to spare. */
+    READ_NS_FOR_A_BYTE = 12,
 };
 
 struct wm_pm_sampling {

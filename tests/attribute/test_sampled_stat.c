@@ -130,6 +130,21 @@ static void only_the_gpus_in_use_are_sampled(void **state)
     assert_near(reads_of(report, "k"), 1.4e6, 1e-6);
 }
 
+static void the_interval_follows_what_can_be_read(void **state)
+{
+    (void)state;
+    sampled("", "-m " READS, "launch k 500 1");
+    assert_near(number_of(first_of(report_of(""), "timelines"), "interval"), 100e-6, 1e-9);
+    sampled("", "", "launch k 500 1");
+    assert_near(number_of(first_of(report_of(""), "timelines"), "interval"), 200e-6, 1e-9);
+
+    /* At 100 us this buffer overflows between any two reads. */
+    sampled("FAKE_BUFFER_SAMPLES=150", "-m " READS, "sleep 1000 launch k 3000000 1");
+    json_t *report = report_of("");
+    assert_in_range(count_of(first_of(report, "timelines"), "gaps"), 1, 8);
+    assert_near(reads_of(report, "k"), 3e6, 0.01);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -138,6 +153,7 @@ int main(void)
         cmocka_unit_test(a_misspelt_metric_does_not_bring_on_counting),
         cmocka_unit_test(durations_need_no_sampler),
         cmocka_unit_test(selection_holds_for_what_is_reported),
+        cmocka_unit_test(the_interval_follows_what_can_be_read),
         cmocka_unit_test(shapes_are_parted),
         cmocka_unit_test(short_kernels_that_ran_once_are_unresolved),
         cmocka_unit_test(only_the_gpus_in_use_are_sampled),

@@ -2,6 +2,7 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "base/clock.h"
 #include "base/thread.h"
@@ -16,6 +17,8 @@
 #include "sources/queue.h"
 
 #define READ_PERIOD (20 * WM_MILLISECOND)
+#define LONGEST_BACKLOG (400 * WM_MILLISECOND)
+#define LONGEST_CHOSEN_INTERVAL (4 * WM_MILLISECOND)
 #define RETRY_PERIOD (500 * WM_MILLISECOND)
 /* Longer samples are made of these, so that the end of a run needs no long wait. */
 #define LONGEST_HARDWARE_INTERVAL (100 * WM_MILLISECOND)
@@ -91,18 +94,26 @@ static void take_sample(void *argument, int64_t start_ns, int64_t end_ns, const 
         send_joined(pm);
 }
 
+static void lengthen(struct pm_sampler *pm, uint64_t factor)
+{
+    pm->hardware_interval = MIN(pm->hardware_interval * factor, LONGEST_CHOSEN_INTERVAL);
+    wm_pm_sampling_lengthen(pm->sampling, pm->hardware_interval);
+}
+
 /* True where sampling must start again, at a longer interval. */
 static bool judge_pace(struct pm_sampler *pm)
 {
-    if (pm->warned || pm->timed_samples < SAMPLES_TO_JUDGE_BY / (pm->may_lengthen ? 4 : 1))
+    if (pm->warned || pm->timed_samples < SAMPLES_TO_JUDGE_BY)
         return false;
     double cost = (double)pm->timed_ns / (double)pm->timed_samples;
     pm->timed_samples = pm->timed_ns = 0;
-    if (cost < (double)pm->hardware_interval)
+    /* Reading is slow while the buffer's pages are new, and a restart costs a gap. */
+    bool catches_up =
+        pm->may_lengthen && device_now(pm) - pm->reached_ns < (int64_t)LONGEST_BACKLOG;
+    if (cost < (double)pm->hardware_interval || catches_up)
         return false;
     if (pm->may_lengthen) {
-        pm->hardware_interval *= (uint64_t)ceil(1.5 * cost / (double)pm->hardware_interval);
-        wm_pm_sampling_lengthen(pm->sampling, pm->hardware_interval);
+        lengthen(pm, (uint64_t)ceil(1.5 * cost / (double)pm->hardware_interval));
         return true;
     }
     pm->warned = true;
@@ -161,6 +172,8 @@ static bool read_samples(struct pm_sampler *pm, uint64_t *retry_at)
         follow_clock(pm);
         return true;
     }
+    if (outcome == WM_PM_OVERFLOWED && pm->may_lengthen)
+        lengthen(pm, 2);
     /* One failure is retried at once. More mean a lasting cause. */
     *retry_at = outcome == WM_PM_FAILED && pm->cause ? wm_now() + RETRY_PERIOD : 0;
     note_stop(pm, outcome == WM_PM_FAILED ? &fault : NULL);
