@@ -272,7 +272,9 @@ static void an_impossible_value_is_suspect_and_decides_nothing(void **state)
 
     begin("v.db", H100, TIME " " BYTES);
     launches("k", 1, 1, 1.8e10, 100);
+    launches("sound", 1, 2, 1e-3, 100);
     end();
+    assert_contains(run("warpmeter report v.db")->out, "2.00 ms in all");
     assert_text(report_of("v.db -m dram_read_bytes/duration"), "kernels/0/metrics/duration/state",
                 "suspect");
 

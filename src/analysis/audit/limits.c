@@ -71,8 +71,8 @@ const struct wm_problem *wm_limit_check(const struct wm_limits *limits, struct w
                 value, limit->per >= 0 ? "B/s" : limits->request->counters[limit->counter].unit)
                 .text,
             limit->cause);
-    wm_offer_command(
-        &limit->doubt, "nvidia-smi",
-        "shows other work on the GPU; measure again without it, in fewer passes or with a longer kernel");
+    wm_offer_command(&limit->doubt, "nvidia-smi",
+                     "shows other work on the GPU; measure again without it, in fewer passes or "
+                     "with a longer kernel");
     return &limit->doubt;
 }

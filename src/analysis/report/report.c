@@ -96,14 +96,40 @@ static void share_samples(struct wm_report *report)
     parts->launches.tracks = report->tracks;
 }
 
+/* An impossible duration must not swallow the others' shares of the time. */
+static double credible_seconds(const struct wm_report *report,
+                               const struct wm_kernel_totals *groups, size_t count)
+{
+    size_t width = report->request->counter_count;
+    ptrdiff_t duration = report->totals.duration;
+    double *numbers = wm_alloc(width, sizeof(*numbers)), seconds = 0;
+    const struct wm_problem **doubts = wm_alloc(width, sizeof(struct wm_problem *));
+    for (size_t i = 0; duration >= 0 && i < count; i++) {
+        for (size_t counter = 0; counter < width; counter++)
+            numbers[counter] =
+                (ptrdiff_t)counter == duration ? groups[i].counters[counter].value : NAN;
+        doubts[duration] = NULL;
+        wm_audit_limits(report->parts->audit, groups[i].kernel, groups[i].launches, numbers,
+                        doubts);
+        seconds += doubts[duration] || isnan(numbers[duration]) ? 0 : numbers[duration];
+    }
+    free(doubts);
+    free(numbers);
+    return seconds;
+}
+
 static bool add_up(struct wm_report *report, struct wm_problem *error)
 {
     const struct wm_launches *launches = &report->parts->launches;
     share_samples(report);
     struct wm_grouping grouping = {report->options.by == WM_BY_SHAPE,
                                    wm_spot_kind_of(report->options.by), &report->spots};
-    return wm_totals_compute(&report->totals, launches, &grouping, error) &&
-           wm_ranks_compute(&report->ranks, launches, &report->totals, error);
+    struct wm_totals *totals = &report->totals;
+    if (!wm_totals_compute(totals, launches, &grouping, error))
+        return false;
+    totals->seconds = credible_seconds(report, totals->kernels, totals->kernel_count);
+    totals->copy_seconds = credible_seconds(report, totals->copies, totals->copy_count);
+    return wm_ranks_compute(&report->ranks, launches, totals, error);
 }
 
 static void add_finding(struct wm_report *report, const struct wm_problem *problem)

@@ -257,7 +257,8 @@ static void visit_row(struct visit *visit, const struct source *source)
                    &(struct wm_row){.kernel = source->kernel,
                                     .id = source->id,
                                     .launches = source->launches,
-                                    .time_share = totals->duration < 0 || seconds <= 0
+                                    .time_share = totals->duration < 0 || seconds <= 0 ||
+                                                          visit->doubts[totals->duration]
                                                       ? NAN
                                                       : source->numbers[totals->duration] / seconds,
                                     .launch = source->launch,

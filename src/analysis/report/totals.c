@@ -268,13 +268,10 @@ static void finish_kernels(struct wm_totals *totals, struct group *groups)
         totals->distinct_kernels += !recording->kernels[i].is_copy &&
                                     (!next || next->likeness.kernel != group->likeness.kernel);
         free(group);
-        if (recording->kernels[i].is_copy) {
-            totals->copy_seconds += seconds_of(totals, &kernel);
+        if (recording->kernels[i].is_copy)
             totals->copies[totals->copy_count++] = kernel;
-        } else {
-            totals->seconds += seconds_of(totals, &kernel);
+        else
             totals->kernels[totals->kernel_count++] = kernel;
-        }
     }
     qsort_r(totals->kernels, totals->kernel_count, sizeof(*totals->kernels), longest_first, totals);
     qsort_r(totals->copies, totals->copy_count, sizeof(*totals->copies), longest_first, totals);

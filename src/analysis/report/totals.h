@@ -57,6 +57,7 @@ struct wm_totals {
     uint64_t *finding_launches;
     /* Of the kernels. */
     uint64_t launches;
+    /* The report sets these two, from the durations that are not suspect. */
     double seconds;
     double copy_seconds;
     /* The start of the first kernel that is shown, or WM_NO_ORIGIN. */
