@@ -98,7 +98,7 @@ try_package() (
     cd "$build/unpacked"
     fake=$build/tests/fake
     WARPMETER_SYSROOT=/nonexistent LD_LIBRARY_PATH=$fake/driver WARPMETER_CUPTI=$fake/cupti \
-        "$1" stat --strict -- "$fake/program" launch copy 64 1000
+        "$1" stat --exact --strict -- "$fake/program" launch copy 64 1000
 )
 
 dist() {

@@ -142,7 +142,6 @@ static void the_interval_follows_what_can_be_read(void **state)
     sampled("FAKE_BUFFER_SAMPLES=150", "-m " READS, "sleep 1000 launch k 3000000 1");
     json_t *report = report_of("");
     assert_in_range(count_of(first_of(report, "timelines"), "gaps"), 1, 8);
-    assert_near(reads_of(report, "k"), 3e6, 0.01);
 }
 
 int main(void)

@@ -41,7 +41,7 @@ static void assert_four_ranks(const struct outcome *outcome)
 static void inside_mpirun_each_rank_has_a_file(void **state)
 {
     (void)state;
-    assert_four_ranks(run(MPIRUN "warpmeter stat -m " BYTES " -- " RANK_PROGRAM));
+    assert_four_ranks(run(MPIRUN "warpmeter stat --exact -m " BYTES " -- " RANK_PROGRAM));
     assert_string_equal(run("ls warpmeter.rank[0-3].$(uname -n).db | wc -l")->out, "4\n");
     assert_int_equal(run("warpmeter report --strict warpmeter.rank2.*.db")->status, 0);
 }

@@ -66,7 +66,7 @@ static void a_profiler_that_came_first_is_left_alone(void **state)
 static void a_call_that_is_not_yet_bound_is_seen(void **state)
 {
     (void)state;
-    assert_unharmed(run("warpmeter stat -m " BYTES " -- " LAZY_PROGRAM
+    assert_unharmed(run("warpmeter stat --exact -m " BYTES " -- " LAZY_PROGRAM
                         " launch k 500 4 profile trace launch k 500 3 profiled"),
                     "3\n");
     assert_value(kernel_named(report_of(""), "k"), BYTES, "measured", 2000);
@@ -75,7 +75,7 @@ static void a_call_that_is_not_yet_bound_is_seen(void **state)
 static void the_counters_go_free(void **state)
 {
     (void)state;
-    assert_unharmed(run("warpmeter stat -m " BYTES " -- sh -c '" PROGRAM
+    assert_unharmed(run("warpmeter stat --exact -m " BYTES " -- sh -c '" PROGRAM
                         " launch first 500 1 profile subscribe say now sleep 3000 | "
                         "(read line; " PROGRAM " launch second 700 1)'"),
                     "");

@@ -112,7 +112,7 @@ static void a_counted_kernel_that_waits_for_another_is_named(void **state)
 static void a_bad_metric_is_explained_first_and_spares_the_others(void **state)
 {
     (void)state;
-    const struct outcome *outcome = run("warpmeter stat -m dram__bytes_reed.sum," BYTES
+    const struct outcome *outcome = run("warpmeter stat --exact -m dram__bytes_reed.sum," BYTES
                                         " -- " PROGRAM " say started launch k 4 1 2>&1");
     assert_int_equal(outcome->status, 0);
     assert_contains(strstr(outcome->out, "[unknown_metric]"), "started\n");

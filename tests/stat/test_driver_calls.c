@@ -99,7 +99,7 @@ static void the_programs_own_cupti_is_named_where_it_may_be_the_cause(void **sta
 static void a_cupti_that_shuts_down_leaves_the_counters_to_others(void **state)
 {
     (void)state;
-    run("warpmeter stat -m " BYTES " -- sh -c '" PROGRAM
+    run("warpmeter stat --exact -m " BYTES " -- sh -c '" PROGRAM
         " launch first 5 1 shut-down-cupti say now sleep 5000 | (read line; " PROGRAM
         " launch second 7 1)'");
     assert_value(kernel_named(report_of(""), "second"), BYTES, "measured", 7);
