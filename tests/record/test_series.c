@@ -144,6 +144,8 @@ static void no_share_exceeds_its_peak(void **state)
         metric_of(kernel_named(report_of("-m " BUSY ",sm_active"), "brief"), "sm_active");
     assert_near(number_of(busy, "value"), 100, 0);
     assert_near(number_of(busy, "high"), 100, 0);
+    json_t *verdict = json_object_get(kernel_named(report_of(""), "brief"), "verdict");
+    assert_near(number_of(json_object_get(verdict, "figures"), "sm_active"), 100, 0);
 }
 
 static void every_output_states_its_origin(void **state)

@@ -129,7 +129,9 @@ static void read_gauge(const struct formula *formula, const struct wm_evidence *
         return;
     }
     estimated |= interval.margin * formula->scale > 0.5;
-    figures->gauges[formula->gauge] = result * formula->scale;
+    /* A launch gets all the work in its samples, which can be more than fits into its own time. */
+    figures->gauges[formula->gauge] =
+        fmin(result * formula->scale, evidence->spreads ? 100 : INFINITY);
     figures->estimated |= estimated;
     figures->sampled |= formula->sampled;
 }
