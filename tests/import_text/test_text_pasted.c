@@ -187,6 +187,27 @@ static void a_row_after_a_progress_bar_or_with_tabs_is_read(void **state)
     assert_int_equal(count_of(answer, "findings"), 0);
 }
 
+static void a_progress_bar_before_each_title_changes_nothing(void **state)
+{
+    (void)state;
+    json_t *plain = json_incref(json_object_get(report(FILES "ncu-details.txt"), "kernels"));
+    run("sed -E '/^ +(Section:|Table Name|Metric Name)/s@^@ 50%%|## | 5/10 [00:01, "
+        "4.2it/s]@' " FILES "ncu-details.txt > input");
+    json_t *answer = report("input");
+    assert_true(json_equal(plain, json_object_get(answer, "kernels")));
+    assert_null(finding(answer, "bad_file", ""));
+    json_decref(plain);
+}
+
+static void a_progress_bar_before_the_units_changes_nothing(void **state)
+{
+    (void)state;
+    json_t *plain = json_incref(json_object_get(report(FILES "nvprof-summary.csv"), "kernels"));
+    run("sed '/^,%%,ms/s@^@ 50%%|## | 5/10 [00:01, 4.2it/s]@' " FILES "nvprof-summary.csv > input");
+    assert_true(json_equal(plain, json_object_get(report("input"), "kernels")));
+    json_decref(plain);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -201,6 +222,8 @@ int main(void)
         cmocka_unit_test(rows_that_grep_kept_may_have_a_margin),
         cmocka_unit_test(a_programs_output_changes_no_value_without_a_finding),
         cmocka_unit_test(a_row_after_a_progress_bar_or_with_tabs_is_read),
+        cmocka_unit_test(a_progress_bar_before_each_title_changes_nothing),
+        cmocka_unit_test(a_progress_bar_before_the_units_changes_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

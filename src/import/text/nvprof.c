@@ -214,15 +214,30 @@ static bool ends_whole(const struct wm_nvprof *nvprof, const struct wm_line *lin
            strcmp(last, row->items[row->count - 2]) == 0;
 }
 
+/* Text of the program's before the row of units may have brought delimiters of its own. */
+static size_t stray_cells(const struct wm_nvprof *nvprof)
+{
+    const struct wm_cells *row = &nvprof->row;
+    bool has_stray = row->count > nvprof->header.count && strlen(*row->items) > strlen("usec");
+    /* A row of values is wider than its header only where a spreadsheet has filled it up. */
+    for (size_t i = 1; has_stray && i < row->count; i++) {
+        struct wm_number number;
+        has_stray = !wm_read_number(row->items[i], &number) || *number.rest;
+    }
+    return has_stray ? row->count - nvprof->header.count : 0;
+}
+
 static bool is_row_of_units(const struct wm_nvprof *nvprof)
 {
     const struct wm_cells *row = &nvprof->row;
     if (!nvprof->delimiter || nvprof->has_rows)
         return false;
     static const char *const unitless[] = {"Name", "Kernel", "Calls", "Stream", "Invocations"};
-    for (size_t i = 0; i < WM_COUNT_OF(unitless); i++)
-        if (*wm_cell(row, wm_cells_find(&nvprof->header, unitless[i])))
+    for (size_t i = 0; i < WM_COUNT_OF(unitless); i++) {
+        ptrdiff_t column = wm_cells_find(&nvprof->header, unitless[i]);
+        if (column >= 0 && *wm_cell(row, column + (ptrdiff_t)stray_cells(nvprof)))
             return false;
+    }
     /* Not a line of the program's, which a spreadsheet has filled up with empty cells. */
     return wm_cells_filled(row) > 1 && 2 * row->count > nvprof->header.count;
 }
@@ -299,12 +314,9 @@ static bool take_row(struct wm_nvprof *nvprof, const struct wm_line *line)
     }
     if (is_row_of_units(nvprof)) {
         nvprof->scan->results.cut_short |= line->unfinished;
-        /* Text of the program's before it has brought a delimiter of its own. */
-        if (strlen(*row->items) > strlen("usec") && row->count > nvprof->header.count) {
-            memmove(row->items, row->items + row->count - nvprof->header.count,
-                    nvprof->header.count * sizeof(*row->items));
-            row->count = nvprof->header.count;
-        }
+        size_t stray = stray_cells(nvprof);
+        row->count -= stray;
+        memmove(row->items, row->items + stray, row->count * sizeof(*row->items));
         wm_cells_swap(row, &nvprof->units);
         return true;
     }
