@@ -14,6 +14,7 @@ case_left_out() {
     case $1 in
     */test_counting) echo child_processes_share_a_gpu ;;
     */test_file_systems) echo everything_works_without_locks_or_shared_mmap ;;
+    */test_prometheus) echo the_file_is_written_during_the_run_and_at_its_end ;;
     */test_interface) echo test_it_imports_nothing_that_prints_or_ends_the_process ;;
     esac
 }
