@@ -233,9 +233,10 @@ static bool is_row_of_units(const struct wm_nvprof *nvprof)
     if (!nvprof->delimiter || nvprof->has_rows)
         return false;
     static const char *const unitless[] = {"Name", "Kernel", "Calls", "Stream", "Invocations"};
+    ptrdiff_t stray = (ptrdiff_t)stray_cells(nvprof);
     for (size_t i = 0; i < WM_COUNT_OF(unitless); i++) {
         ptrdiff_t column = wm_cells_find(&nvprof->header, unitless[i]);
-        if (column >= 0 && *wm_cell(row, column + (ptrdiff_t)stray_cells(nvprof)))
+        if (column >= 0 && *wm_cell(row, column + stray))
             return false;
     }
     /* Not a line of the program's, which a spreadsheet has filled up with empty cells. */
