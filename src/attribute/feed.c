@@ -6,6 +6,7 @@
 #include <sys/param.h>
 
 #include "attribute/lag.h"
+#include "base/order.h"
 
 enum {
     IDLE_SAMPLES_KEPT = 255,
@@ -144,19 +145,13 @@ static void take_samples(struct wm_feed *feed, int64_t until_ns)
     feed->reached_ns = feed->has_ahead ? sample->start_ns : INT64_MAX;
 }
 
-static int ascending(const void *left, const void *right)
-{
-    double a = *(const double *)left, b = *(const double *)right;
-    return (a > b) - (a < b);
-}
-
 static double median_idle_pace(const struct wm_feed *feed, size_t counter)
 {
     double paces[IDLE_SAMPLES_KEPT];
     size_t count = MIN(feed->idle_count, IDLE_SAMPLES_KEPT);
     for (size_t i = 0; i < count; i++)
         paces[i] = feed->idle_paces[counter * IDLE_SAMPLES_KEPT + i];
-    qsort(paces, count, sizeof(*paces), ascending);
+    wm_sort_doubles(paces, count);
     return count < FEWEST_IDLE_SAMPLES ? 0 : paces[count / 2];
 }
 

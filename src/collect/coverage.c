@@ -271,11 +271,9 @@ static double seconds_of(const struct wm_window *window, const struct yield *yie
     return (double)MAX(length_ns, yield->end.time_ns - yield->start.time_ns) / 1e9;
 }
 
-static double rate_in(const struct wm_coverage *coverage, const struct wm_window *window,
-                      const struct yield *yield)
+static double launches_in(const struct wm_coverage *coverage, const struct yield *yield)
 {
-    return wm_pacer_launches_in(&coverage->pacer, yield->launches - yield->nodes, yield->nodes) /
-           seconds_of(window, yield);
+    return wm_pacer_launches_in(&coverage->pacer, yield->launches - yield->nodes, yield->nodes);
 }
 
 void wm_coverage_add_launch(struct wm_coverage *coverage, const struct wm_launch *launch)
@@ -293,10 +291,9 @@ void wm_coverage_add_launch(struct wm_coverage *coverage, const struct wm_launch
     yield->nodes += launch->called_ns && launch->called_ns == lane->last_called_ns;
     lane->last_called_ns = launch->called_ns;
     yield->is_stored = false;
-    lane->launches_a_second =
-        fmax(lane->launches_a_second, rate_in(coverage, &lane->windows[index], yield));
-    lane->nodes_a_second =
-        fmax(lane->nodes_a_second, (double)yield->nodes / seconds_of(&lane->windows[index], yield));
+    double seconds = seconds_of(&lane->windows[index], yield);
+    lane->launches_a_second = fmax(lane->launches_a_second, launches_in(coverage, yield) / seconds);
+    lane->nodes_a_second = fmax(lane->nodes_a_second, (double)yield->nodes / seconds);
 }
 
 void wm_coverage_end_process(struct wm_coverage *coverage, int pid, int64_t time_ns)
@@ -348,7 +345,7 @@ static void compare(struct wm_coverage *coverage, const struct wm_window *window
         wm_pacer_compare(&coverage->pacer,
                          (yield->start.work - before.work) / outside_ns /
                              ((yield->end.work - yield->start.work) / inside_ns),
-                         rate_in(coverage, window, yield));
+                         launches_in(coverage, yield) / seconds_of(window, yield));
     yield->is_compared = true;
 }
 
@@ -471,9 +468,8 @@ void wm_coverage_finish(struct wm_coverage *coverage)
     struct wm_problem problem = {0};
     wm_fail(&problem, WM_UNSUPPORTED_PLATFORM,
             "CUPTI slows each launch and graph node between the windows too, so the program may "
-            "have taken "
-            "up to %.1f%% longer; that can be stopped only with CUPTI 13.0, in a process without "
-            "CUDA graphs or a profiler of its own",
+            "have taken up to %.1f%% longer; that can be stopped only with CUPTI 13.0, in a "
+            "process without CUDA graphs or a profiler of its own",
             100 * wm_pacer_overhead(&coverage->pacer));
     wm_offer_command(&problem, "warpmeter record --no-trace ...",
                      "only samples, and costs nothing");

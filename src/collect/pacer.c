@@ -1,9 +1,10 @@
 #include "collect/pacer.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
+
+#include "base/order.h"
 
 /* Seconds for a launch, as on an H100. */
 #define USUAL_COST 1.5e-6
@@ -59,15 +60,9 @@ void wm_pacer_welcome(struct wm_pacer *pacer, int64_t now_ns)
     pacer->whole_until_ns = now_ns + WELCOME_NS;
 }
 
-static int ascending(const void *left, const void *right)
-{
-    double a = *(const double *)left, b = *(const double *)right;
-    return (a > b) - (a < b);
-}
-
 static double median_of(double *numbers, size_t count)
 {
-    qsort(numbers, count, sizeof(*numbers), ascending);
+    wm_sort_doubles(numbers, count);
     return (numbers[(count - 1) / 2] + numbers[count / 2]) / 2;
 }
 

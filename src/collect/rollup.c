@@ -5,6 +5,7 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "base/order.h"
 #include "collect/ageing.h"
 #include "store/laps.h"
 
@@ -83,12 +84,6 @@ static void fold_processes(const struct wm_rollup *rollup, struct wm_subtotals *
     refold(rollup, set, 0);
 }
 
-static int ascending(const void *left, const void *right)
-{
-    double a = *(const double *)left, b = *(const double *)right;
-    return (a > b) - (a < b);
-}
-
 /* A number that tells the trait's values apart, or 0 where there is nothing left to fold. */
 static double value_of(const struct wm_rollup *rollup, const struct wm_launch *launch,
                        enum trait trait)
@@ -110,7 +105,7 @@ static size_t count_values(const struct wm_rollup *rollup, const struct wm_subto
     double *values = wm_alloc(set->count, sizeof(*values));
     for (size_t i = 0; i < set->count; i++)
         values[i] = value_of(rollup, &set->items[i]->launch, trait);
-    qsort(values, set->count, sizeof(*values), ascending);
+    wm_sort_doubles(values, set->count);
     size_t count = 0;
     for (size_t i = 0; i < set->count; i++)
         if (values[i] > 0 && (!count || values[i] != values[count - 1]))
@@ -128,7 +123,7 @@ static double past_shorter_half(const struct wm_subtotals *set)
         if (memcmp(&set->items[i]->launch.shape, &(struct wm_shape){0}, sizeof(struct wm_shape)) !=
             0)
             seconds[count++] = set->items[i]->seconds;
-    qsort(seconds, count, sizeof(*seconds), ascending);
+    wm_sort_doubles(seconds, count);
     double middle = nextafter(seconds[count / 2], INFINITY);
     free(seconds);
     return middle;

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/order.h"
 #include "model/accumulator.h"
 #include "model/column.h"
 #include "model/recording.h"
@@ -119,12 +120,6 @@ void wm_joiner_survey(struct wm_joiner *joiner, const struct wm_sample *sample, 
     }
 }
 
-static int ascending(const void *left, const void *right)
-{
-    int64_t a = *(const int64_t *)left, b = *(const int64_t *)right;
-    return (a > b) - (a < b);
-}
-
 void wm_joiner_choose(struct wm_joiner *joiner)
 {
     size_t before = joiner->chosen_count;
@@ -132,7 +127,7 @@ void wm_joiner_choose(struct wm_joiner *joiner)
         if (joiner->extremes[i].value > -INFINITY)
             *WM_APPEND(joiner->chosen, joiner->chosen_count) = joiner->extremes[i].start_ns;
     if (joiner->chosen_count > before)
-        qsort(joiner->chosen + before, joiner->chosen_count - before, sizeof(int64_t), ascending);
+        wm_sort_integers(joiner->chosen + before, joiner->chosen_count - before);
     forget_extremes(joiner);
 }
 

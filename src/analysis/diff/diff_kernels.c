@@ -13,9 +13,15 @@ enum {
     MOST_STRATA = 256
 };
 
+struct likeness {
+    struct wm_shape shape;
+    /* 0, but in a step. Its strata are not matched between the sides, so a site's kernels part. */
+    uint32_t kernel;
+};
+
 struct stratum {
     UT_hash_handle hh;
-    struct wm_shape shape;
+    struct likeness key;
     uint64_t launches;
     double seconds;
     /* One for each of the diff's metrics. */
@@ -83,10 +89,10 @@ static void add_kernel(void *argument, const struct wm_row *row)
     side->candidates->kernels[side->candidates->count++] = row->kernel;
 }
 
-static struct stratum *find_stratum(const struct profile *profile, const struct wm_shape *shape)
+static struct stratum *find_stratum(const struct profile *profile, const struct likeness *key)
 {
     struct stratum *stratum;
-    HASH_FIND(hh, profile->strata, shape, sizeof(*shape), stratum);
+    HASH_FIND(hh, profile->strata, key, sizeof(*key), stratum);
     return stratum;
 }
 
@@ -98,17 +104,17 @@ static void add_launch(void *argument, const struct wm_row *row)
     enum wm_spot_kind kind = wm_spot_kind_of(diff->options.report.by);
     struct profile *profile = kind == WM_SPOT_KIND_COUNT ? profile_of(side, row->kernel)
                                                          : &side->profiles[site->spots[kind] - 1];
-    struct wm_shape shape = row->launch->shape;
-    /* Tools differ in whether they count static shared memory. A step's strata are not matched
-     * between the sides, so there it keeps a site's kernels apart. */
-    shape.shared_bytes = diff->steps[side->age] ? (uint32_t)row->launch->kernel : 0;
-    if (HASH_COUNT(profile->strata) >= MOST_STRATA && !find_stratum(profile, &shape))
-        shape = (struct wm_shape){0};
-    struct stratum *stratum = find_stratum(profile, &shape);
+    struct likeness key = {row->launch->shape,
+                           diff->steps[side->age] ? (uint32_t)row->launch->kernel : 0};
+    /* Tools differ in whether they count static shared memory. */
+    key.shape.shared_bytes = 0;
+    if (HASH_COUNT(profile->strata) >= MOST_STRATA && !find_stratum(profile, &key))
+        key = (struct likeness){0};
+    struct stratum *stratum = find_stratum(profile, &key);
     if (!stratum) {
         stratum = wm_alloc(1, sizeof(*stratum) + diff->metric_count * sizeof(*stratum->tallies));
-        stratum->shape = shape;
-        HASH_ADD(hh, profile->strata, shape, sizeof(shape), stratum);
+        stratum->key = key;
+        HASH_ADD(hh, profile->strata, key, sizeof(key), stratum);
     }
     stratum->launches += row->launches;
     stratum->seconds += fmax(0, seconds_of(side, row));
@@ -157,11 +163,11 @@ static struct wm_reading reading_over(const struct profile *profile, const struc
         return reading;
     struct mixture all = {0}, typical = {0};
     for (const struct stratum *each = profile->strata; each; each = each->hh.next) {
-        if (!find_stratum(other, &each->shape))
+        if (!find_stratum(other, &each->key))
             continue;
         const struct wm_launch_tally *tally = &each->tallies[metric];
         struct wm_moments bulk = wm_launch_tally_typical(tally);
-        double weight = (double)find_stratum(mix, &each->shape)->launches;
+        double weight = (double)find_stratum(mix, &each->key)->launches;
         mix_in(&all, &tally->all, weight);
         mix_in(&typical, &bulk, weight);
         reading.has_outliers |= bulk.count != tally->all.count;
@@ -183,7 +189,7 @@ static void reweigh(struct wm_change *change, const struct profile *const profil
                     size_t metric)
 {
     for (const struct stratum *old = profiles[WM_OLD]->strata; old; old = old->hh.next) {
-        const struct stratum *twin = find_stratum(profiles[WM_NEW], &old->shape);
+        const struct stratum *twin = find_stratum(profiles[WM_NEW], &old->key);
         if (twin && (!old->tallies[metric].all.count || !twin->tallies[metric].all.count))
             return;
     }
@@ -199,14 +205,14 @@ static double unshared_seconds(const struct profile *profile, const struct profi
 {
     double seconds = 0;
     for (const struct stratum *each = profile->strata; each; each = each->hh.next)
-        if (!find_stratum(other, &each->shape))
+        if (!find_stratum(other, &each->key))
             seconds += each->seconds;
     return seconds;
 }
 
 static bool has_shapes(const struct profile *profile)
 {
-    return profile->strata && (profile->strata->shape.grid[0] || profile->strata->hh.next);
+    return profile->strata && (profile->strata->key.shape.grid[0] || profile->strata->hh.next);
 }
 
 /* A mean over launches of unlike sizes moves when only their mix does. */
@@ -217,7 +223,7 @@ static void allow_for_shapes(const struct wm_diff *diff, struct wm_pair *pair,
     unsigned shared = 0;
     bool same_mix = true;
     for (const struct stratum *old = before->strata; old; old = old->hh.next) {
-        const struct stratum *twin = find_stratum(after, &old->shape);
+        const struct stratum *twin = find_stratum(after, &old->key);
         shared += twin != NULL;
         same_mix &= twin && (double)old->launches * (double)after->launches ==
                                 (double)twin->launches * (double)before->launches;

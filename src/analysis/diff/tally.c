@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "base/alloc.h"
+#include "base/order.h"
 
 /* The bulk is what is left without this share of the values at each end. */
 #define TRIMMED 0.2
@@ -42,12 +43,6 @@ void wm_launch_tally_add(struct wm_launch_tally *tally, double value)
         tally->kept[place] = value;
 }
 
-static int by_value(const void *left, const void *right)
-{
-    double a = *(const double *)left, b = *(const double *)right;
-    return (a > b) - (a < b);
-}
-
 struct wm_moments wm_launch_tally_typical(const struct wm_launch_tally *tally)
 {
     size_t count = tally->kept_count;
@@ -55,7 +50,7 @@ struct wm_moments wm_launch_tally_typical(const struct wm_launch_tally *tally)
         return tally->all;
     double sorted[MOST_KEPT];
     memcpy(sorted, tally->kept, count * sizeof(*sorted));
-    qsort(sorted, count, sizeof(*sorted), by_value);
+    wm_sort_doubles(sorted, count);
     size_t trimmed = (size_t)fmax(1, TRIMMED * (double)count);
     double low = sorted[trimmed], high = sorted[count - 1 - trimmed];
     /* Of three or four, too few are left to show a width. */

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "analysis/names/spelling.h"
+#include "base/order.h"
 #include "store/lines.h"
 #include "store/subtotals.h"
 #include "store/thinning.h"
@@ -253,12 +254,6 @@ static void add_span(void *argument, const struct wm_span *span)
     wm_writer_add_span(copy->merge->writer, &merged);
 }
 
-static int by_id(const void *left, const void *right)
-{
-    int64_t a = *(const int64_t *)left, b = *(const int64_t *)right;
-    return (a > b) - (a < b);
-}
-
 /* Its GPU has a new number, so the info key timeline.ID says whose it is. */
 static void note_owner(struct copy *copy, int gpu)
 {
@@ -276,7 +271,7 @@ static bool add_timelines(struct copy *copy, struct wm_problem *error)
         struct wm_timeline merged = copy->file->timelines[i];
         const int64_t *launch = copy->launch_count
                                     ? bsearch(&merged.launch, copy->launches, copy->launch_count,
-                                              sizeof(*launch), by_id)
+                                              sizeof(*launch), wm_compare_integers)
                                     : NULL;
         merged.launch = launch ? copy->first_launch + (launch - copy->launches) : 0;
         note_owner(copy, merged.gpu);

@@ -5,6 +5,7 @@
 #include <sys/param.h>
 
 #include "analysis/shift/laps.h"
+#include "base/order.h"
 #include "model/communication.h"
 
 /* Steps that the host bounds vary by 8% on their own. */
@@ -37,12 +38,6 @@ struct habit {
     double launches;
     double change;
 };
-
-static int ascending(const void *left, const void *right)
-{
-    double a = *(const double *)left, b = *(const double *)right;
-    return (a > b) - (a < b);
-}
 
 static struct lap lap_at(const struct wm_lap_row *first, const struct wm_lap_row *end)
 {
@@ -80,7 +75,7 @@ static bool measure_work(struct lap *lap, const struct habit *habits, size_t reg
     for (const struct wm_lap_row *row = lap->first; row < lap->end; row++)
         if (habits[row->kernel].launches > 0)
             shares[count++] = row->launches / habits[row->kernel].launches;
-    qsort(shares, regular_kernels, sizeof(*shares), ascending);
+    wm_sort_doubles(shares, regular_kernels);
     lap->work = shares[regular_kernels / 2];
     free(shares);
     for (const struct wm_lap_row *row = lap->first; row < lap->end; row++) {
@@ -129,7 +124,7 @@ static double steady_pace(const struct lap *laps, size_t count, size_t index)
 {
     size_t middle = MIN(MAX(index, 1), count - 2);
     double paces[] = {laps[middle - 1].pace, laps[middle].pace, laps[middle + 1].pace};
-    qsort(paces, WM_COUNT_OF(paces), sizeof(*paces), ascending);
+    wm_sort_doubles(paces, WM_COUNT_OF(paces));
     return paces[1];
 }
 
@@ -169,7 +164,7 @@ static struct shift_side side_of(const struct lap *laps, size_t count)
     double paces[MOST_LAPS];
     for (size_t i = 0; i < count; i++)
         paces[i] = laps[i].pace;
-    qsort(paces, count, sizeof(*paces), ascending);
+    wm_sort_doubles(paces, count);
     size_t quarter = (count + 1) / 4;
     return (struct shift_side){laps, count, paces[quarter], paces[count / 2],
                                paces[count - 1 - quarter]};

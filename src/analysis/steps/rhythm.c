@@ -6,6 +6,8 @@
 
 #include "base/alloc.h"
 
+#include "base/order.h"
+
 /* A warm-up step takes this many times as long as a later one. */
 #define WARM_UP_FACTOR 1.5
 /* Of the intervals between a step's starts, counted in launches, so many are like the last. */
@@ -34,12 +36,6 @@ struct voice {
     size_t broken_intervals;
 };
 
-static int ascending(const void *left, const void *right)
-{
-    int64_t a = *(const int64_t *)left, b = *(const int64_t *)right;
-    return (a > b) - (a < b);
-}
-
 size_t wm_warm_up_steps(const int64_t *starts_ns, size_t count)
 {
     if (count < WM_FEWEST_STEPS)
@@ -47,7 +43,7 @@ size_t wm_warm_up_steps(const int64_t *starts_ns, size_t count)
     int64_t lengths[WM_SURVEYED_STARTS];
     for (size_t i = 1; i < count; i++)
         lengths[i - 1] = starts_ns[i] - starts_ns[i - 1];
-    qsort(lengths, count - 1, sizeof(*lengths), ascending);
+    wm_sort_integers(lengths, count - 1);
     size_t middle = (count - 2) / 2, skipped = 0;
     while ((double)(starts_ns[skipped + 1] - starts_ns[skipped]) >
            WARM_UP_FACTOR * (double)lengths[middle])

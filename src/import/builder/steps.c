@@ -1,6 +1,6 @@
 #include "import/builder/steps.h"
 
-#include <stdlib.h>
+#include "base/order.h"
 
 bool wm_steps_add(struct wm_steps *steps, int64_t time_ns)
 {
@@ -12,14 +12,8 @@ bool wm_steps_add(struct wm_steps *steps, int64_t time_ns)
     return in_order;
 }
 
-static int by_length(const void *left, const void *right)
-{
-    int64_t a = *(const int64_t *)left, b = *(const int64_t *)right;
-    return (a > b) - (a < b);
-}
-
 int64_t wm_steps_median(struct wm_steps *steps, int64_t fallback_ns)
 {
-    qsort(steps->lengths, steps->count, sizeof(*steps->lengths), by_length);
+    wm_sort_integers(steps->lengths, steps->count);
     return steps->count ? steps->lengths[(steps->count - 1) / 2] : fallback_ns;
 }
