@@ -46,7 +46,7 @@ class Lines(GpuTest):
         self.assertEqual(process.stdout.readline(), "begun\n")
         time.sleep(5.5)
         process.send_signal(signal.SIGINT)
-        self.assertEqual(process.wait(timeout=15), -signal.SIGINT)
+        self.assertEqual(process.wait(timeout=15), 42)
         self.last = self.report()
         kernel = self.kernel("triton_")
         self.assertIn("tl.load", kernel["lines"][0]["text"])

@@ -3,6 +3,7 @@
 torch_lines.py SECONDS
 """
 
+import signal
 import sys
 import threading
 import time
@@ -22,6 +23,8 @@ def keep_launching():
             torch.ones(1024, device="cuda").sum().item()
 
 
+# After KeyboardInterrupt, the status of CPython 3.12 depends on what runs at exit.
+signal.signal(signal.SIGINT, lambda *_: sys.exit(42))
 table = torch.randn(1 << 18, 256, device="cuda")
 rows = torch.randperm(len(table), device="cuda")
 normalised(table, rows)
