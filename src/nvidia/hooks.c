@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <pthread.h>
 
+#include "nvidia/api/call_names.h"
 #include "nvidia/api/cupti_calls.h"
 #include "nvidia/driver.h"
 
@@ -122,8 +123,10 @@ static _Atomic enum loan {
     DISABLED_AGAIN
 } loans[CUPTI_CB_DOMAIN_SIZE][MOST_DRIVER_CALLS];
 static bool follows_graphs;
-static CUpti_CallbackId work_calls[MOST_DRIVER_CALLS];
-static size_t work_call_count;
+/* The callbacks of work stay enabled once they are. A thread whose call loses its callback before
+ * it returns gets no new correlation id again. */
+static bool hears_work;
+static atomic_bool follows_work;
 /* These two are set before their callbacks are enabled. */
 static bool waits[MOST_DRIVER_CALLS];
 static CUptiResult (*get_node_id)(CUgraphNode node, uint64_t *id);
@@ -302,8 +305,11 @@ static void on_driver_call(CUpti_CallbackId id, const CUpti_CallbackData *call)
     if (hooks->capture_changed && kind == (enters ? BEGIN_CAPTURE : END_CAPTURE))
         hooks->capture_changed(enters);
     if (hooks->host_call && !begins_or_ends_something(id)) {
+        if (!follows_work)
+            return;
         hooks->host_call(&(struct wm_host_call){
             .name = call->functionName ?: "",
+            .context = call->context,
             .function = function_of(id, call),
             .graph = kind == LAUNCH_GRAPH
                          ? ((const cuGraphLaunch_params *)call->functionParams)->hGraph
@@ -416,29 +422,20 @@ bool wm_hooks_install(const struct wm_cupti *cupti, const struct wm_hooks *wante
     return enabled;
 }
 
-static bool starts_with_any(const char *call, const char *const *starts)
+static bool hear_work(struct wm_fault *fault)
 {
-    for (; call && *starts; starts++)
-        if (strncmp(call, *starts, strlen(*starts)) == 0)
-            return true;
-    return false;
-}
-
-static void list_work_calls(void)
-{
-    static const char *const working[] = {"cuLaunch", "cuGraphLaunch", "cuMemcpy", "cuMemset",
-                                          NULL};
-    static const char *const waiting[] = {"cuStreamSynchronize", "cuCtxSynchronize",
-                                          "cuEventSynchronize", NULL};
+    hears_work = true;
     for (CUpti_CallbackId id = 1; id < MOST_DRIVER_CALLS; id++) {
         const char *name = NULL;
         if (subscribed_to->cuptiGetCallbackName(CUPTI_CB_DOMAIN_DRIVER_API, id, &name) !=
             CUPTI_SUCCESS)
             continue;
-        waits[id] = starts_with_any(name, waiting);
-        if (waits[id] || starts_with_any(name, working))
-            work_calls[work_call_count++] = id;
+        waits[id] = wm_call_waits(name);
+        if ((waits[id] || wm_call_puts_work(name)) &&
+            !enable(CUPTI_CB_DOMAIN_DRIVER_API, id, fault))
+            return false;
     }
+    return true;
 }
 
 static bool follow_graphs(struct wm_fault *fault)
@@ -458,11 +455,10 @@ static bool follow_graphs(struct wm_fault *fault)
 bool wm_hooks_follow_work(bool on, struct wm_fault *fault)
 {
     pthread_mutex_lock(&lock);
-    if (subscribed_to && !work_call_count)
-        list_work_calls();
+    follows_work = on;
     bool ok = !subscribed_to || follows_graphs || follow_graphs(fault);
-    for (size_t i = 0; ok && i < work_call_count; i++)
-        ok = turn(on, CUPTI_CB_DOMAIN_DRIVER_API, work_calls[i], fault);
+    if (ok && on && subscribed_to && !hears_work)
+        ok = hear_work(fault);
     pthread_mutex_unlock(&lock);
     return ok;
 }
@@ -478,7 +474,7 @@ void wm_hooks_remove(void)
     if (subscribed_to && !is_borrowed)
         subscribed_to->cuptiUnsubscribe(handle);
     subscribed_to = NULL;
-    is_borrowed = follows_graphs = false;
+    is_borrowed = follows_graphs = hears_work = false;
     pthread_mutex_unlock(&lock);
 }
 

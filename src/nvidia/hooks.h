@@ -26,6 +26,8 @@ struct wm_launch_call {
 /* The start or the return of a call that puts work on a GPU, or that waits for it. */
 struct wm_host_call {
     const char *name;
+    /* The current one, or NULL. */
+    void *context;
     /* The kernel's handle, or NULL. */
     void *function;
     /* That of a graph that is launched, or NULL. */

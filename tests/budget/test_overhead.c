@@ -78,6 +78,22 @@ static void cupti_is_muted_between_windows_or_its_cost_is_told(void **state)
     assert_int_equal(heard_of("", "stream 0 capture end-capture steps 1000"), 4000);
 }
 
+static void a_thread_that_waits_while_the_trace_goes_off_keeps_its_calls(void **state)
+{
+    (void)state;
+    static const char *const scripts[] = {
+        "two-waiters 2500", "stream 0 capture launch a 10 20 end-capture replay 2500"};
+    for (size_t i = 0; i < WM_COUNT_OF(scripts); i++) {
+        run("warpmeter record --overhead 0.2%% -m duration," READS " -- " PROGRAM " %s",
+            scripts[i]);
+        assert_string_equal(
+            run("sqlite3 warpmeter.db 'SELECT (SELECT max(hole_ns) > 0 FROM windows), "
+                "count(DISTINCT called_ns) > 0.99 * count(*) FROM launches'")
+                ->out,
+            "1|1\n");
+    }
+}
+
 static void what_cannot_go_with_it_is_refused(void **state)
 {
     (void)state;
@@ -102,6 +118,7 @@ int main(void)
         cmocka_unit_test(totals_are_scaled_and_the_devices_are_measured),
         cmocka_unit_test(windows_go_on_after_a_pause),
         cmocka_unit_test(cupti_is_muted_between_windows_or_its_cost_is_told),
+        cmocka_unit_test(a_thread_that_waits_while_the_trace_goes_off_keeps_its_calls),
         cmocka_unit_test(what_cannot_go_with_it_is_refused),
     };
     return cmocka_run_group_tests(tests, use_fake_gpu, NULL);

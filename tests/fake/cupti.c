@@ -13,10 +13,15 @@ static void *callback_argument;
 static bool has_subscriber;
 static atomic_bool enabled_callbacks[CUPTI_CB_DOMAIN_SIZE][MOST_CALLBACKS];
 
+bool fake_calls_back(CUpti_CallbackDomain domain, CUpti_CallbackId id)
+{
+    return enabled_callbacks[domain][id] &&
+           (domain != CUPTI_CB_DOMAIN_DRIVER_API || fake_hears_call(id));
+}
+
 void fake_callback(CUpti_CallbackDomain domain, CUpti_CallbackId id, const void *data)
 {
-    if (enabled_callbacks[domain][id] &&
-        (domain != CUPTI_CB_DOMAIN_DRIVER_API || fake_hears_call(id)))
+    if (fake_calls_back(domain, id))
         subscribed(callback_argument, domain, id, data);
 }
 

@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 #include <pthread.h>
+#include <unistd.h>
 
 atomic_int fake_captures;
 atomic_uint fake_launches_begun, fake_launches_ended;
@@ -59,10 +60,13 @@ void fake_set_correlation(uint32_t id)
     calls = id - 1;
 }
 
+/* As in the real one, a call that was heard to begin and not to return stays open for good. */
+static _Thread_local bool is_stuck;
+
 void fake_tell(CUpti_ApiCallbackSite site, CUpti_CallbackId id, const void *params,
                const char *symbol, CUresult result)
 {
-    if (site == CUPTI_API_ENTER)
+    if (site == CUPTI_API_ENTER && !is_stuck)
         fake_correlation = ++calls;
     CUpti_CallbackData data = {.callbackSite = site,
                                .correlationId = fake_correlation,
@@ -185,6 +189,16 @@ void fake_graph_launch(struct fake_kernel *graph, struct fake_stream *stream)
     else if (fake_graph_begin(graph))
         execute(graph, 1, stream, true);
     fake_tell(CUPTI_API_EXIT, CUPTI_DRIVER_TRACE_CBID_cuGraphLaunch, &params, NULL, CUDA_SUCCESS);
+}
+
+void fake_wait(unsigned microseconds)
+{
+    CUpti_CallbackId id = CUPTI_DRIVER_TRACE_CBID_cuCtxSynchronize;
+    bool was_heard = fake_calls_back(CUPTI_CB_DOMAIN_DRIVER_API, id);
+    fake_tell(CUPTI_API_ENTER, id, NULL, NULL, CUDA_SUCCESS);
+    usleep(microseconds);
+    is_stuck |= was_heard && !fake_calls_back(CUPTI_CB_DOMAIN_DRIVER_API, id);
+    fake_tell(CUPTI_API_EXIT, id, NULL, NULL, CUDA_SUCCESS);
 }
 
 void fake_open_peer_memory(void)

@@ -106,6 +106,8 @@ void fake_graph_set_node(struct fake_kernel *executable, size_t index, unsigned 
 void fake_graph_destroy(struct fake_kernel *executable);
 /* The first kernels and graphs' other nodes that have run, each followed by a space. */
 const char *fake_done(void);
+/* In cuCtxSynchronize. */
+void fake_wait(unsigned microseconds);
 void fake_graph_launch(struct fake_kernel *graph, struct fake_stream *stream);
 /* Those that the driver has told CUPTI of, traced or not. */
 long fake_launches_heard(void);

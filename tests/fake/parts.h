@@ -67,6 +67,7 @@ int fake_failure(const char *call);
             return failure;                                                                        \
     } while (0)
 
+bool fake_calls_back(CUpti_CallbackDomain domain, CUpti_CallbackId id);
 void fake_callback(CUpti_CallbackDomain domain, CUpti_CallbackId id, const void *data);
 void fake_unsubscribe(void);
 void fake_tell(CUpti_ApiCallbackSite site, CUpti_CallbackId id, const void *params,

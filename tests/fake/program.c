@@ -101,6 +101,33 @@ static void launch_graph(char **words)
         fake_graph_launch(graph, stream);
 }
 
+static void replay(long times)
+{
+    while (times--) {
+        fake_graph_launch(graph, stream);
+        fake_wait(1000);
+    }
+}
+
+static void *launch_and_wait(void *times)
+{
+    struct fake_kernel own = {.symbol = "awaited", .work = 10};
+    fake_context_use(context);
+    for (long i = 0; i < *(long *)times; i++) {
+        fake_launch(&own, 1, NULL);
+        fake_wait(1000);
+    }
+    return NULL;
+}
+
+static void wait_in_two_threads(long times)
+{
+    pthread_t other;
+    pthread_create(&other, NULL, launch_and_wait, &times);
+    launch_and_wait(&times);
+    pthread_join(other, NULL);
+}
+
 /* The child exits as a data loader's worker would, through the handlers that it inherited. */
 static void fork_and_exit(void)
 {
@@ -205,6 +232,8 @@ int main(int argc, char **argv)
         STEP("branch", 0, if (stream) stream->branches = true)
         STEP("destroy-graph", 0, fake_graph_destroy(graph))
         STEP("done", 0, fputs(fake_done(), stdout))
+        STEP("two-waiters", 1, wait_in_two_threads(number(word[1])))
+        STEP("replay", 1, replay(number(word[1])))
         STEP("graph", 1, launch_graph(word + 1))
         STEP("load-module", 0, load_module())
         STEP("load-cubin", 1, fake_module_load_file(word[1]))

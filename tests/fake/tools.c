@@ -42,6 +42,7 @@ void fake_attach_to_launches(void)
     table.enable_callback(1, 1, LAUNCHES + 16, 4);
     table.enable_callback(1, 1, CALLS, CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel);
     table.enable_callback(1, 1, CALLS, CUPTI_DRIVER_TRACE_CBID_cuGraphLaunch);
+    table.enable_callback(1, 1, CALLS, CUPTI_DRIVER_TRACE_CBID_cuCtxSynchronize);
 }
 
 bool fake_hears_call(CUpti_CallbackId id)

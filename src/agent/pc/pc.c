@@ -169,12 +169,12 @@ static void add_context(void *handle)
     leaves_at_exit = leaves_at_exit || atexit(leave_at_exit) == 0;
 }
 
-static void note_context(void)
+static void note_context(void *handle)
 {
     static _Thread_local void *last_handle;
     static _Thread_local unsigned last_generation;
-    void *handle = is_wanted ? wm_context_current() : NULL;
-    if (!handle || (handle == last_handle && generation == last_generation) || wm_captures_exist())
+    if (!is_wanted || !handle || (handle == last_handle && generation == last_generation) ||
+        wm_captures_exist())
         return;
     last_handle = handle;
     last_generation = generation;
@@ -192,7 +192,7 @@ void wm_pc_note_call(const struct wm_host_call *call)
         wm_gate_leave();
         return;
     }
-    note_context();
+    note_context(call->context);
     wm_gate_enter();
 }
 

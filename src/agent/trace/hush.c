@@ -14,30 +14,21 @@ static _Atomic enum {
     FALLEN
 } state;
 static atomic_uint threads_inside;
-/* A call that began before a hush or after one may never be seen to return. */
-static atomic_uint hushes;
-static _Thread_local struct {
-    unsigned depth;
-    unsigned hushes;
-} own;
+static _Thread_local unsigned depth;
 
+/* A call that began just as the hush fell ends it, since CUPTI must hear its return too. */
 void wm_hush_enter(void)
 {
-    if (own.hushes != hushes)
-        own.depth = 0;
-    own.hushes = hushes;
-    if (own.depth++)
+    if (depth++)
         return;
     threads_inside++;
-    if (state != FALLING)
-        return;
-    pthread_mutex_lock(&lock);
-    pthread_mutex_unlock(&lock);
+    if (state == FALLING || state == FALLEN)
+        wm_hush_end();
 }
 
 void wm_hush_leave(void)
 {
-    if (own.hushes != hushes || !own.depth || --own.depth || --threads_inside || state != ASKED ||
+    if (!depth || --depth || --threads_inside || state != ASKED ||
         pthread_mutex_trylock(&lock) != 0)
         return;
     if (state == ASKED) {
@@ -66,11 +57,8 @@ bool wm_hush_has_fallen(void)
 void wm_hush_end(void)
 {
     pthread_mutex_lock(&lock);
-    if (state == FALLEN) {
-        hushes++;
-        threads_inside = 0;
+    if (state == FALLEN)
         wm_muting_set(false);
-    }
     state = LOUD;
     pthread_mutex_unlock(&lock);
 }

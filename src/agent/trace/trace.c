@@ -65,11 +65,10 @@ static void report(const struct wm_fault *fault)
     wm_channel_send(WM_MESSAGE_FAULT, WM_NO_CONTEXT, fault, sizeof(*fault), NULL, 0);
 }
 
-static void tell_of_gpu(void)
+static void tell_of_gpu(void *context)
 {
     static _Thread_local void *last_context;
     static atomic_bool told[MOST_DEVICES];
-    void *context = wm_context_current();
     struct wm_gpu gpu;
     struct wm_fault ignored;
     if (context == last_context || !wm_channel_is_open() ||
@@ -109,7 +108,7 @@ static void note_call(const struct wm_host_call *call)
 {
     bool puts_work = !call->waits && !call->returns;
     if (puts_work && wm_orders()->tells_of_gpus)
-        tell_of_gpu();
+        tell_of_gpu(call->context);
     if (wm_orders()->has_windows && !call->waits)
         note_call_in_window(call);
     wm_pc_note_call(call);
@@ -287,7 +286,7 @@ static void keep_pace(void)
         wm_hush_ask();
     else
         wm_hush_end();
-    /* Muted calls are not reported anyway, and a hush needs to see them return. */
+    /* A hush needs to see calls return. */
     follow_calls(needs_calls || hushes);
     wm_sites_pause(!needs_calls);
 }

@@ -1,5 +1,6 @@
 #include "nvidia/undocumented/muting.h"
 
+#include "nvidia/api/call_names.h"
 #include "nvidia/api/cupti_calls.h"
 #include "nvidia/undocumented/redirect.h"
 
@@ -42,7 +43,7 @@ static bool is_of_each_launch(uint32_t domain, uint32_t id)
     const char *name = NULL;
     if (domain == CALLS &&
         listened_to->cuptiGetCallbackName(CUPTI_CB_DOMAIN_DRIVER_API, id, &name) == CUPTI_SUCCESS)
-        return name && !strstr(name, "Capture");
+        return wm_call_puts_work(name);
     return domain == LAUNCHES || domain == COPIES || domain == FILLS;
 }
 
