@@ -14,12 +14,17 @@ enum {
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-/* In this window. */
+/* In this window. Until its call returns, it may yet go untraced, and the one before be the last.
+ */
 static struct last_launch {
     const void *graph;
     uint32_t correlation;
+    uint32_t before;
+    bool has_before;
 } last_launches[GRAPHS];
 static bool has_launches;
+/* Any launch from then on may be the last that is traced. */
+static bool is_closing;
 /* By correlation id, that id with a 1 above it. */
 static uint64_t suspects[SUSPECTS];
 /* By node, a tag of it and its latest sound length. */
@@ -33,26 +38,58 @@ static void suspect(uint32_t correlation)
     suspects[correlation % SUSPECTS] = UINT64_C(1) << 32 | correlation;
 }
 
+static void suspect_last(const struct last_launch *last)
+{
+    if (last->graph)
+        suspect(last->correlation);
+    if (last->has_before)
+        suspect(last->before);
+}
+
+static struct last_launch *last_of(const void *graph)
+{
+    return &last_launches[wm_mix((uintptr_t)graph, 0) % GRAPHS];
+}
+
 void wm_graph_ends_note_launch(const void *graph, uint32_t correlation)
 {
-    struct last_launch *last = &last_launches[wm_mix((uintptr_t)graph, 0) % GRAPHS];
+    struct last_launch *last = last_of(graph);
     pthread_mutex_lock(&lock);
-    if (last->graph && last->graph != graph)
-        suspect(last->correlation);
-    *last = (struct last_launch){graph, correlation};
-    has_launches = true;
+    if (is_closing) {
+        suspect(correlation);
+    } else {
+        if (last->graph != graph)
+            suspect_last(last);
+        *last = (struct last_launch){graph, correlation, last->correlation, last->graph == graph};
+        has_launches = true;
+    }
     pthread_mutex_unlock(&lock);
 }
 
-void wm_graph_ends_note_close(void)
+void wm_graph_ends_note_return(const void *graph, uint32_t correlation)
+{
+    struct last_launch *last = last_of(graph);
+    pthread_mutex_lock(&lock);
+    last->has_before &= last->correlation != correlation;
+    pthread_mutex_unlock(&lock);
+}
+
+void wm_graph_ends_note_closing(void)
 {
     pthread_mutex_lock(&lock);
     for (size_t i = 0; has_launches && i < GRAPHS; i++)
-        if (last_launches[i].graph)
-            suspect(last_launches[i].correlation);
+        suspect_last(&last_launches[i]);
     if (has_launches)
         memset(last_launches, 0, sizeof(last_launches));
     has_launches = false;
+    is_closing = true;
+    pthread_mutex_unlock(&lock);
+}
+
+void wm_graph_ends_note_opening(void)
+{
+    pthread_mutex_lock(&lock);
+    is_closing = false;
     pthread_mutex_unlock(&lock);
 }
 

@@ -7,10 +7,12 @@
 
 #include "model/activity.h"
 
-/* At each launch call of a graph while the trace is on. */
+/* At the start and the return of each launch call of a graph, until the trace is off. */
 void wm_graph_ends_note_launch(const void *graph, uint32_t correlation);
-/* The trace has been turned off. */
-void wm_graph_ends_note_close(void);
+void wm_graph_ends_note_return(const void *graph, uint32_t correlation);
+/* The trace is about to be turned off, or on. */
+void wm_graph_ends_note_closing(void);
+void wm_graph_ends_note_opening(void);
 /* For each record. False for one whose end cannot be known. */
 bool wm_graph_ends_mend(struct wm_activity *activity);
 

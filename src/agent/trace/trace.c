@@ -88,14 +88,15 @@ static bool notes_calls(void)
 
 static void note_call_in_window(const struct wm_host_call *call)
 {
+    if (call->graph && state == WM_TRACE_ON)
+        (call->returns ? wm_graph_ends_note_return : wm_graph_ends_note_launch)(call->graph,
+                                                                                call->correlation);
     if (call->returns) {
         wm_hush_leave();
         return;
     }
     wm_hush_enter();
     atomic_fetch_add_explicit(&calls_heard, 1, memory_order_relaxed);
-    if (call->graph && state == WM_TRACE_ON)
-        wm_graph_ends_note_launch(call->graph, call->correlation);
 }
 
 static void note_node(uint64_t node, uint64_t original)
@@ -201,6 +202,8 @@ static void enter(enum wm_trace_state next)
                                         (uint32_t)MIN(switching_ns, WM_SECOND),
                                         can_hush && !hush_failed ? 0 : calls_heard,
                                         wm_sites_has_backward()};
+    if (next == WM_TRACE_ON)
+        wm_graph_ends_note_opening();
     state = next;
     calls_heard = 0;
     switching_ns = next == WM_TRACE_ON ? switching_ns : 0;
@@ -263,6 +266,8 @@ static void keep_pace(void)
         bool on = wm_is_traced_at(pace, now);
         if (on)
             enter(WM_TRACE_ON);
+        else
+            wm_graph_ends_note_closing();
         uint64_t began = wm_thread_time();
         struct wm_fault fault;
         if (on) {
@@ -271,14 +276,13 @@ static void keep_pace(void)
         }
         if (!wm_activity_follow_work(cupti, on, &fault)) {
             report(&fault);
+            wm_graph_ends_note_closing();
             wm_activity_follow_work(cupti, on = false, &fault);
             was_on = true;
         }
         switching_ns += wm_thread_time() - began;
-        if (was_on && !on) {
+        if (was_on && !on)
             enter(WM_TRACE_BETWEEN_WINDOWS);
-            wm_graph_ends_note_close();
-        }
     }
     bool needs_calls = state == WM_TRACE_ON || needs_calls_between_windows(pace, now);
     hushes = can_hush && !needs_calls;
