@@ -10,9 +10,9 @@
 #define USUAL_COST 1.5e-6
 #define USUAL_COST_WITH_SITES 4e-6
 /* Of each further node of a graph that is launched: what a window adds, and what stays between
- * windows, since a graph that was traced once goes on timing its nodes. */
-#define USUAL_COST_OF_NODE 0.07e-6
-#define LASTING_COST_OF_NODE 0.2e-6
+ * windows. */
+#define USUAL_COST_OF_NODE 0.21e-6
+#define LASTING_COST_OF_NODE 0.03e-6
 /* Following calls without the trace costs this much of what both do. */
 #define PART_FOR_LEAD_IN 0.7
 /* Of a launch call while the trace is off, unless CUPTI is muted. */

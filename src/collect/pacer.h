@@ -45,7 +45,7 @@ void wm_pacer_welcome(struct wm_pacer *pacer, int64_t now_ns);
 /* The work went `speedup` times as fast before a window as in it. */
 void wm_pacer_compare(struct wm_pacer *pacer, double speedup, double launches_a_second);
 void wm_pacer_note_switching(struct wm_pacer *pacer, double seconds, bool leads_in);
-/* Of the calls that CUPTI still hears while the trace is off, and the nodes that it still times. */
+/* Of the calls that CUPTI still hears while the trace is off, and of graphs' nodes. */
 void wm_pacer_note_unmuted(struct wm_pacer *pacer, double calls_a_second, double nodes_a_second);
 /* Of a process while it is traced. */
 double wm_pacer_slowdown(const struct wm_pacer *pacer, double launches_a_second);

@@ -177,10 +177,10 @@ static void what_a_graph_loses_between_windows_is_told(void **state)
 {
     (void)state;
     struct workload graph = host_bound;
-    graph.seconds = 3;
+    graph.seconds = 30;
     graph.is_graph = true;
-    /* Its 2,000 nodes a second lose 0.04%. */
-    graph.budget = 0.00005;
+    /* Its 2,000 nodes a second lose 0.006%. */
+    graph.budget = 0.00002;
     assert_contains(finding_of(simulated(graph, 1), "unsupported_platform"), "graph node");
 }
 
