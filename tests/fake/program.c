@@ -128,10 +128,23 @@ static void wait_in_two_threads(long times)
     pthread_join(other, NULL);
 }
 
+static bool is_forked;
+
+/* The check for leaks takes the allocator's locks, which a thread may have held at the fork. */
+// NOLINTBEGIN(bugprone-reserved-identifier)
+int __lsan_is_turned_off(void);
+
+__attribute__((visibility("default"))) int __lsan_is_turned_off(void)
+{
+    return is_forked;
+}
+// NOLINTEND(bugprone-reserved-identifier)
+
 /* The child exits as a data loader's worker would, through the handlers that it inherited. */
 static void fork_and_exit(void)
 {
-    if (fork() == 0)
+    is_forked = fork() == 0;
+    if (is_forked)
         exit(0);
     wait(NULL);
 }
