@@ -14,8 +14,7 @@ enum {
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-/* In this window. Until its call returns, it may yet go untraced, and the one before be the last.
- */
+/* In this window. Until its call returns, the one before may yet be the last that is traced. */
 static struct last_launch {
     const void *graph;
     uint32_t correlation;
