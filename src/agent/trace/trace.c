@@ -88,13 +88,15 @@ static bool notes_calls(void)
 
 static void note_call_in_window(const struct wm_host_call *call)
 {
-    if (call->graph && state == WM_TRACE_ON)
-        (call->returns ? wm_graph_ends_note_return : wm_graph_ends_note_launch)(call->graph,
-                                                                                call->correlation);
+    bool traces_graph = call->graph && state == WM_TRACE_ON;
     if (call->returns) {
+        if (traces_graph)
+            wm_graph_ends_note_return(call->graph, call->correlation);
         wm_hush_leave();
         return;
     }
+    if (traces_graph)
+        wm_graph_ends_note_launch(call->graph, call->correlation);
     wm_hush_enter();
     atomic_fetch_add_explicit(&calls_heard, 1, memory_order_relaxed);
 }

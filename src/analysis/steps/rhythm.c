@@ -5,7 +5,6 @@
 #include <uthash.h>
 
 #include "base/alloc.h"
-
 #include "base/order.h"
 
 /* A warm-up step takes this many times as long as a later one. */
