@@ -120,11 +120,11 @@ static bool is_borrowed;
 static _Atomic enum loan {
     NEVER_ENABLED,
     ENABLED,
-    DISABLED_AGAIN
+    IGNORED
 } loans[CUPTI_CB_DOMAIN_SIZE][MOST_DRIVER_CALLS];
 static bool follows_graphs;
-/* The callbacks of work stay enabled once they are. A thread whose call loses its callback before
- * it returns gets no new correlation id again. */
+/* Callbacks stay enabled once they are, borrowed ones too. A thread whose call loses its callback
+ * before it returns gets no new correlation id again. */
 static bool hears_work;
 static atomic_bool follows_work;
 /* These two are set before their callbacks are enabled. */
@@ -360,18 +360,13 @@ bool wm_hooks_hear(unsigned domain, unsigned id, const void *data)
     return loan != NEVER_ENABLED;
 }
 
-/* These three need the lock. */
-static bool turn(bool on, CUpti_CallbackDomain domain, CUpti_CallbackId id, struct wm_fault *fault)
-{
-    if (subscribed_to && is_borrowed)
-        loans[domain][id] = on ? ENABLED : DISABLED_AGAIN;
-    return !subscribed_to ||
-           WM_CALL_PLAIN(subscribed_to, fault, cuptiEnableCallback, on, handle, domain, id);
-}
-
+/* These two need the lock. */
 static bool enable(CUpti_CallbackDomain domain, CUpti_CallbackId id, struct wm_fault *fault)
 {
-    return turn(true, domain, id, fault);
+    if (subscribed_to && is_borrowed)
+        loans[domain][id] = ENABLED;
+    return !subscribed_to ||
+           WM_CALL_PLAIN(subscribed_to, fault, cuptiEnableCallback, 1, handle, domain, id);
 }
 
 static bool enable_wanted(struct wm_fault *fault)
@@ -466,11 +461,10 @@ bool wm_hooks_follow_work(bool on, struct wm_fault *fault)
 void wm_hooks_remove(void)
 {
     pthread_mutex_lock(&lock);
-    struct wm_fault ignored;
     for (CUpti_CallbackDomain domain = 0; is_borrowed && domain < CUPTI_CB_DOMAIN_SIZE; domain++)
         for (CUpti_CallbackId id = 0; id < MOST_DRIVER_CALLS; id++)
             if (loans[domain][id] == ENABLED)
-                turn(false, domain, id, &ignored);
+                loans[domain][id] = IGNORED;
     if (subscribed_to && !is_borrowed)
         subscribed_to->cuptiUnsubscribe(handle);
     subscribed_to = NULL;

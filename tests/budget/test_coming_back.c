@@ -42,6 +42,18 @@ static void both_profiles_are_whole_when_they_take_turns(void **state)
     assert_near(number_of(json_object_get(report, "trace"), "pauses"), 2, 0);
 }
 
+static void a_thread_that_waits_as_a_second_profile_begins_keeps_its_ranges(void **state)
+{
+    (void)state;
+    sampled("", "-m duration",
+            "profile pytorch end-profile flush" REST
+            "profile-in 50 subscribe pytorch wait 500 end-profile flush" REST
+            "push first launch k 9 3 pop push second launch k 9 5 pop");
+    json_t *report = report_of("");
+    assert_near(launches_of(report, "ranges", "first"), 3, 0);
+    assert_near(launches_of(report, "ranges", "second"), 5, 0);
+}
+
 static void times_are_right_under_the_profilers_clock(void **state)
 {
     (void)state;
@@ -149,6 +161,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(both_profiles_are_whole_when_they_take_turns),
+        cmocka_unit_test(a_thread_that_waits_as_a_second_profile_begins_keeps_its_ranges),
         cmocka_unit_test(times_are_right_under_the_profilers_clock),
         cmocka_unit_test(a_pause_is_not_idle_time),
         cmocka_unit_test(each_way_of_ending_is_seen),

@@ -171,17 +171,19 @@ static void keep_working(long milliseconds)
     }
 }
 
-static void *profile_after_a_while(void *milliseconds)
+static void *profile_after_a_while(void *argument)
 {
-    usleep((useconds_t)number(milliseconds) * 1000);
-    own_profiler_start("subscribe");
+    char **words = argument;
+    usleep((useconds_t)number(words[0]) * 1000);
+    own_profiler_start(words[1]);
     return NULL;
 }
 
-static void profile_from_thread(char *milliseconds)
+/* MILLISECONDS WAY */
+static void profile_from_thread(char **words)
 {
     pthread_t thread;
-    pthread_create(&thread, NULL, profile_after_a_while, milliseconds);
+    pthread_create(&thread, NULL, profile_after_a_while, words);
     pthread_detach(thread);
 }
 
@@ -262,7 +264,8 @@ int main(int argc, char **argv)
         STEP("launch-unseen", 0, fake_launch_unseen(&kernel))
         STEP("steps", 1, run_steps(word + 1))
         STEP("heard", 0, printf("%ld\n", fake_launches_heard()))
-        STEP("profile-in", 1, profile_from_thread(word[1]))
+        STEP("profile-in", 2, profile_from_thread(word + 1))
+        STEP("wait", 1, fake_wait((unsigned)number(word[1]) * 1000))
         STEP("profiled", 0, printf("%d\n", own_profiler_count()))
         STEP("say", 1, puts(word[1]))
         STEP("sleep", 1, usleep((useconds_t)number(word[1]) * 1000))

@@ -28,6 +28,29 @@ while not caught:
 print(steps, flush=True)
 signal.signal(signal.SIGINT, signal.SIG_IGN)
 """
+WAITING_THREAD = """
+import threading, time, torch
+done = threading.Event()
+def wait():
+    with torch.cuda.stream(torch.cuda.Stream()):
+        while not done.is_set():
+            torch.cuda._sleep(200_000_000)
+            torch.cuda.current_stream().synchronize()
+        for name, count in ("first", 3), ("second", 5):
+            with torch.cuda.nvtx.range(name):
+                for _ in range(count):
+                    torch.cuda._sleep(1000)
+        torch.cuda.synchronize()
+torch.cuda.init()
+thread = threading.Thread(target=wait)
+thread.start()
+for _ in range(3):
+    with torch.profiler.profile():
+        time.sleep(0.05)
+    time.sleep(0.5)
+done.set()
+thread.join()
+"""
 
 
 class Windows(HardshipTest):
@@ -81,6 +104,13 @@ class ComingBack(HardshipTest):
         self.assertEqual(reasons(self.last), ["counters_busy"])
         ranges = {each["name"]: each["launches"] for each in self.last["ranges"]}
         self.assertGreaterEqual(ranges["afterwards"], 50)
+
+    @unittest.skipUnless(HAS_TORCH, "needs PyTorch")
+    def test_a_thread_that_waits_as_each_profile_begins(self):
+        self.sampled("", sys.executable, "-c", WAITING_THREAD)
+        ranges = {each["name"]: each["launches"] for each in self.last["ranges"]}
+        self.assertEqual(ranges, {"first": 3, "second": 5})
+        self.assertEqual(self.last["trace"]["pauses"], 3)
 
     def test_counters_that_were_busy_at_the_start(self):
         with self.counters_held():
