@@ -10,8 +10,9 @@
 
 /* The last launches before a hole stand for a little of it, in case no later window has any. */
 #define TOKEN_EXTRA 0.01
-/* What is left of the highest rate of launches after each window. */
+/* What is left of the highest rate of launches, and of the busiest share, after each window. */
 #define RATE_KEPT 0.85
+#define BUSY_KEPT 0.98
 /* A window tells the trace's cost only if its launches fill this much of it. */
 #define FULL_ENOUGH 0.8
 
@@ -38,6 +39,7 @@ struct yield {
     uint64_t launches;
     /* Of those, the ones that came from the same call as the one before. */
     uint64_t nodes;
+    int64_t busy_ns;
     struct mark start;
     struct mark end;
     bool is_stored;
@@ -60,6 +62,7 @@ struct lane {
     /* The highest of the latest windows. */
     double launches_a_second;
     double nodes_a_second;
+    double busy;
 };
 
 struct wm_coverage {
@@ -174,6 +177,7 @@ static void begin_next(struct wm_coverage *coverage, struct lane *lane, int64_t 
     lane->holes += window->hole_ns > 0;
     lane->launches_a_second *= RATE_KEPT;
     lane->nodes_a_second *= RATE_KEPT;
+    lane->busy *= BUSY_KEPT;
 }
 
 static void give_token(struct lane *lane, size_t index)
@@ -288,12 +292,14 @@ void wm_coverage_add_launch(struct wm_coverage *coverage, const struct wm_launch
     if (!yield->launches || launch->end_ns > yield->end.time_ns)
         yield->end = (struct mark){launch->end_ns, NAN};
     yield->launches++;
+    yield->busy_ns += launch->end_ns - launch->start_ns;
     yield->nodes += launch->called_ns && launch->called_ns == lane->last_called_ns;
     lane->last_called_ns = launch->called_ns;
     yield->is_stored = false;
     double seconds = seconds_of(&lane->windows[index], yield);
     lane->launches_a_second = fmax(lane->launches_a_second, launches_in(coverage, yield) / seconds);
     lane->nodes_a_second = fmax(lane->nodes_a_second, (double)yield->nodes / seconds);
+    lane->busy = fmax(lane->busy, fmin((double)yield->busy_ns / 1e9 / seconds, 1));
 }
 
 void wm_coverage_end_process(struct wm_coverage *coverage, int pid, int64_t time_ns)
@@ -313,11 +319,15 @@ struct wm_cadence wm_coverage_pace(struct wm_coverage *coverage, int64_t now_ns)
 {
     if (!coverage->options.budget)
         return (struct wm_cadence){0};
-    double highest = 0;
-    for (size_t i = 0; i < coverage->lane_count; i++)
-        if (!coverage->lanes[i].ended_ns && coverage->lanes[i].state != WM_TRACE_GAVE_WAY)
-            highest = fmax(highest, coverage->lanes[i].launches_a_second);
-    return wm_pacer_steer(&coverage->pacer, highest, now_ns);
+    double launches_a_second = 0, busy = 0;
+    for (size_t i = 0; i < coverage->lane_count; i++) {
+        const struct lane *lane = &coverage->lanes[i];
+        if (lane->ended_ns || lane->state == WM_TRACE_GAVE_WAY)
+            continue;
+        launches_a_second = fmax(launches_a_second, lane->launches_a_second);
+        busy = fmax(busy, lane->busy);
+    }
+    return wm_pacer_steer(&coverage->pacer, launches_a_second, busy, now_ns);
 }
 
 bool wm_coverage_has_holes(const struct wm_coverage *coverage)

@@ -19,8 +19,12 @@
 #define UNMUTED_COST 0.8e-6
 /* A program that waits for something else shows no cost, and still answers later. */
 #define LEAST_COST 0.1e-6
-/* The rest of the budget is for the sampler, and for error. */
-#define PART_FOR_TRACE 0.7
+/* Sampling can slow kernels by this much, which shows where the GPU bounds the step. */
+#define COST_OF_SAMPLER 0.005
+#define BUSY_WHEN_BOUND 0.8
+/* Of the budget, windows get at least the first part, and leave the second for error. */
+#define LEAST_PART 0.25
+#define PART_FOR_ERROR 0.3
 #define SECONDS_TO_REPAY 30.0
 #define LEAST_SHARE 0.001
 /* Where the trace is not surely affordable, some holes are left to measure it by. */
@@ -117,9 +121,14 @@ static double price_of(const struct wm_pacer *pacer, double loss)
     return loss + (pacer->switching * 1e9 + lead_in) / (double)wm_window_length(pacer->pace);
 }
 
-static double share_for(const struct wm_pacer *pacer, double loss)
+static double allowance_of(const struct wm_pacer *pacer, double busy)
 {
-    double allowed = PART_FOR_TRACE * fmax(pacer->budget - pacer->residue, pacer->budget / 2);
+    double left = pacer->budget - pacer->residue - (busy > BUSY_WHEN_BOUND ? COST_OF_SAMPLER : 0);
+    return (1 - PART_FOR_ERROR) * fmax(left, LEAST_PART * pacer->budget);
+}
+
+static double share_for(const struct wm_pacer *pacer, double loss, double allowed)
+{
     if (loss <= SURELY_AFFORDABLE * allowed)
         return 1;
     allowed = fmax(allowed - pacer->debt / SECONDS_TO_REPAY, allowed / 2);
@@ -130,17 +139,18 @@ static double share_for(const struct wm_pacer *pacer, double loss)
     return fmax(fmin(allowed / price_of(pacer, loss), most), LEAST_SHARE);
 }
 
-struct wm_cadence wm_pacer_steer(struct wm_pacer *pacer, double launches_a_second, int64_t now_ns)
+struct wm_cadence wm_pacer_steer(struct wm_pacer *pacer, double launches_a_second, double busy,
+                                 int64_t now_ns)
 {
     double passed = fmax((double)(now_ns - pacer->now_ns) / 1e9, 0);
-    double loss = loss_of(pacer, launches_a_second);
+    double loss = loss_of(pacer, launches_a_second), allowed = allowance_of(pacer, busy);
     double spent = passed * (pacer->pace.skipped ? price_of(pacer, loss) : loss) *
                    (1 - pacer->pace.skipped / (UINT16_MAX + 1.0));
     pacer->spent += spent + passed * pacer->residue;
     pacer->spent_anyway += passed * pacer->residue;
-    pacer->debt = fmax(pacer->debt + spent - passed * PART_FOR_TRACE * pacer->budget, 0);
+    pacer->debt = fmax(pacer->debt + spent - passed * allowed, 0);
     pacer->now_ns = now_ns;
-    double share = now_ns < pacer->whole_until_ns ? 1 : share_for(pacer, loss);
+    double share = now_ns < pacer->whole_until_ns ? 1 : share_for(pacer, loss, allowed);
     bool is_old = now_ns - pacer->began_ns > AGE_FOR_LONG_WINDOWS_NS;
     pacer->pace =
         (struct wm_cadence){.skipped = (uint16_t)((1 - share) * UINT16_MAX),

@@ -49,8 +49,10 @@ void wm_pacer_note_switching(struct wm_pacer *pacer, double seconds, bool leads_
 void wm_pacer_note_unmuted(struct wm_pacer *pacer, double calls_a_second, double nodes_a_second);
 /* Of a process while it is traced. */
 double wm_pacer_slowdown(const struct wm_pacer *pacer, double launches_a_second);
-/* The rate is that of the busiest process while it is traced. */
-struct wm_cadence wm_pacer_steer(struct wm_pacer *pacer, double launches_a_second, int64_t now_ns);
+/* The highest rate of any process while it is traced, and the highest share of the time that a
+ * process keeps a GPU busy. */
+struct wm_cadence wm_pacer_steer(struct wm_pacer *pacer, double launches_a_second, double busy,
+                                 int64_t now_ns);
 /* Of the whole run so far. */
 double wm_pacer_overhead(const struct wm_pacer *pacer);
 /* Whether CUPTI alone has cost more than the budget. */

@@ -132,6 +132,23 @@ static void a_trace_that_costs_more_is_measured_and_cut_back(void **state)
     assert_near(number_of(json_object_get(report_of(""), "trace"), "overhead"), 0.5, 0.3);
 }
 
+static void room_is_left_for_the_sampler_where_the_gpu_bounds_the_step(void **state)
+{
+    (void)state;
+    struct workload gpu_bound = host_bound;
+    gpu_bound.seconds = 6;
+    gpu_bound.budget = 0.006;
+    gpu_bound.call_ns = 20000;
+    gpu_bound.kernel_ns = 100000;
+    gpu_bound.queue_ns = 5 * MS;
+    struct workload with_gaps = gpu_bound;
+    with_gaps.call_ns = 200000;
+    with_gaps.kernel_ns = 50000;
+    double coverage = number_of(json_object_get(simulated(gpu_bound, 1), "trace"), "coverage");
+    assert_true(coverage <
+                0.7 * number_of(json_object_get(simulated(with_gaps, 1), "trace"), "coverage"));
+}
+
 static void an_affordable_trace_is_whole(void **state)
 {
     (void)state;
@@ -341,6 +358,7 @@ int main(void)
         cmocka_unit_test(windows_have_their_share_and_no_rhythm),
         cmocka_unit_test(a_steady_program_is_scaled_up_within_its_budget),
         cmocka_unit_test(a_trace_that_costs_more_is_measured_and_cut_back),
+        cmocka_unit_test(room_is_left_for_the_sampler_where_the_gpu_bounds_the_step),
         cmocka_unit_test(an_affordable_trace_is_whole),
         cmocka_unit_test(work_that_no_window_saw_is_nobodys_and_not_idle),
         cmocka_unit_test(launches_are_scaled_though_every_later_window_is_idle),
