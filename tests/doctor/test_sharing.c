@@ -85,18 +85,19 @@ static void the_counters_go_free(void **state)
 static void launching_threads_do_not_hang(void **state)
 {
     (void)state;
-    assert_unharmed(
-        run("warpmeter stat -m " BYTES " -- " PROGRAM " profile-in 30 subscribe threads 20000 say done"),
-        "done\n");
+    assert_unharmed(run("warpmeter stat -m " BYTES " -- " PROGRAM
+                        " profile-in 30 subscribe threads 20000 say done"),
+                    "done\n");
 }
 
 static void a_capture_waits_until_warpmeter_has_given_way(void **state)
 {
     (void)state;
-    assert_unharmed(run("warpmeter stat -m " BYTES " -- " PROGRAM
-                        " stream 0 wait-for-other-stream launch k 5 1 profile-in 10 subscribe sleep 300 "
-                        "stream 1 capture sleep 100 end-capture say done"),
-                    "done\n");
+    assert_unharmed(
+        run("warpmeter stat -m " BYTES " -- " PROGRAM
+            " stream 0 wait-for-other-stream launch k 5 1 profile-in 10 subscribe sleep 300 "
+            "stream 1 capture sleep 100 end-capture say done"),
+        "done\n");
 }
 
 int main(void)
