@@ -47,7 +47,7 @@ static void a_thread_that_waits_as_a_second_profile_begins_keeps_its_ranges(void
     (void)state;
     sampled("", "-m duration",
             "profile pytorch end-profile flush" REST
-            "profile-in 50 subscribe pytorch wait 500 end-profile flush" REST
+            "profile-in 50 pytorch wait 500 end-profile flush" REST
             "push first launch k 9 3 pop push second launch k 9 5 pop");
     json_t *report = report_of("");
     assert_near(launches_of(report, "ranges", "first"), 3, 0);
