@@ -75,6 +75,22 @@ class Windows(HardshipTest):
         # The end of a later launch of the graph would make it 50 times as long.
         self.assertLess(longest, 25 * shortest)
 
+    def test_a_graph_that_is_launched_as_windows_close(self):
+        _, nodes = map(int, self.sampled("--overhead 12%", WINDOWS, 8, "brief").split())
+        self.assert_scaled("node", nodes)
+        holes, longest_ns = (
+            sqlite3.connect(self.folder / "warpmeter.db")
+            .execute(
+                "SELECT (SELECT count(*) FROM windows WHERE hole_ns > 0), max(end_ns - start_ns) "
+                "FROM launches"
+            )
+            .fetchone()
+        )
+        show("holes, and the longest node", holes, longest_ns)
+        self.assertGreater(holes, 8)
+        # An overwritten end is a whole hole late.
+        self.assertLess(longest_ns, 20e6)
+
     @unittest.skipUnless(HAS_TORCH, "needs PyTorch")
     def test_training_that_is_interrupted(self):
         process = self.start(

@@ -1,6 +1,7 @@
-// Work for --overhead: windows SECONDS. Threads launch and copy, with kernels that wait for each
-// other, and then a graph is replayed far ahead of the GPU. It prints how often `count` and `node`
-// ran, as the GPU has counted.
+// Work for --overhead: windows SECONDS [brief]. Threads launch and copy, with kernels that wait for
+// each other, and then a graph is replayed far ahead of the GPU. With `brief`, there is only a
+// short graph, whose launches are each awaited. It prints how often `count` and `node` ran, as the
+// GPU has counted.
 #include <chrono>
 #include <cstdio>
 #include <cstdlib>
@@ -20,9 +21,9 @@ __global__ void count()
     atomicAdd(&counts[0], 1);
 }
 
-__global__ void node()
+__global__ void node(int cycles)
 {
-    for (long long start = clock64(); clock64() - start < NODE_CYCLES;)
+    for (long long start = clock64(); clock64() - start < cycles;)
         ;
     atomicAdd(&counts[1], 1);
 }
@@ -71,7 +72,7 @@ static void launch(double seconds, bool waits)
     });
 }
 
-static void replay(double seconds)
+static void replay(double seconds, bool is_brief)
 {
     cudaStream_t stream;
     cudaGraph_t graph;
@@ -79,26 +80,31 @@ static void replay(double seconds)
     require(cudaStreamCreate(&stream));
     require(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
     for (int i = 0; i < NODES; i++)
-        node<<<1, 1, 0, stream>>>();
+        node<<<1, 1, 0, stream>>>(is_brief ? 0 : NODE_CYCLES);
     require(cudaStreamEndCapture(stream, &graph));
     require(cudaGraphInstantiate(&executable, graph));
-    repeat(seconds, [&](int) { require(cudaGraphLaunch(executable, stream)); });
+    repeat(seconds, [&](int) {
+        require(cudaGraphLaunch(executable, stream));
+        if (is_brief)
+            require(cudaStreamSynchronize(stream));
+    });
 }
 
 int main(int argc, char **argv)
 {
     double seconds = argc > 1 ? std::atof(argv[1]) : 1;
+    bool is_brief = argc > 2;
     // Loading a kernel waits for those that run.
     cudaFuncAttributes unused;
     require(cudaFuncGetAttributes(&unused, count));
     require(cudaFuncGetAttributes(&unused, await));
     require(cudaFuncGetAttributes(&unused, release));
     std::vector<std::thread> threads;
-    for (int i = 0; i < THREADS; i++)
+    for (int i = 0; !is_brief && i < THREADS; i++)
         threads.emplace_back(launch, seconds, i == 0);
     for (std::thread &thread : threads)
         thread.join();
-    replay(seconds);
+    replay(seconds, is_brief);
     require(cudaDeviceSynchronize());
     unsigned long long counted[2];
     require(cudaMemcpyFromSymbol(counted, counts, sizeof(counted)));
