@@ -1,8 +1,8 @@
 """Measures what --overhead costs each workload of steps.py, and how near its totals are.
 
-Each workload runs alone, under --overhead and fully traced. Host-bound steps differ by several
-percent between processes, so the windows' cost also comes from one process: from its rounds inside
-and between the windows.
+Each workload runs once fully traced, and then in turns alone and under --overhead, always for the
+same time, as a GPU slows when it warms. Host-bound steps differ between processes, so the windows'
+cost also comes from one process: from its rounds inside and between the windows.
 """
 
 import argparse
@@ -16,36 +16,38 @@ import subprocess
 import sys
 import time
 from pathlib import Path
-from typing import Any
 
 WARPMETER = os.environ.get("WARPMETER", "build/warpmeter")
-NAMES = ["small", "large", "eager", "graph"]
-ROUND_SECONDS = 0.02
-# Rounds of each workload: start and end by the clock of the day, and steps.
+# A round ends with a wait for the GPU, and fits into a window.
+STEPS_A_ROUND = {"small": 2, "large": 1, "eager": 5, "graph": 20}
+WAYS = {"whole": [], "windows": ["--overhead", "1%"]}
+# Start and end by the clock of the day, and steps.
 Rounds = list[tuple[int, int, int]]
+Durations = dict[str, dict[str, float]]
 
 
-def work(names: list[str], seconds: float) -> None:
+def work(name: str, seconds: float) -> None:
     steps, torch = importlib.import_module("steps"), importlib.import_module("torch")
     torch.manual_seed(0)
-    rounds: dict[str, Rounds] = {}
-    for name in names:
-        step = steps.WORKLOADS[name]()
-        steps.seconds_a_step(step, 3)
-        count = max(1, round(ROUND_SECONDS / steps.seconds_a_step(step, 2)))
-        times = [time.time_ns()]
-        with torch.cuda.nvtx.range(name):
-            while times[-1] - times[0] < seconds * 1e9:
-                steps.seconds_a_step(step, count)
-                times.append(time.time_ns())
-        rounds[name] = [(start, end, count) for start, end in itertools.pairwise(times)]
-    print(json.dumps(rounds))
+    step = steps.WORKLOADS[name]()
+    # Moving between cores makes host-bound steps vary. CUDA's threads and the agent's exist by now,
+    # and stay free; autograd's do not.
+    os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
+    steps.seconds_a_step(step, 5)
+    times = [time.time_ns()]
+    with torch.cuda.nvtx.range(name):
+        while times[-1] - times[0] < seconds * 1e9:
+            steps.seconds_a_step(step, STEPS_A_ROUND[name])
+            times.append(time.time_ns())
+    print(json.dumps([(*ends, STEPS_A_ROUND[name]) for ends in itertools.pairwise(times)]))
 
 
-def run(prefix: list[str], names: list[str], seconds: float) -> dict[str, Rounds]:
-    command = [*prefix, sys.executable, __file__, "--work", "--seconds", str(seconds), *names]
+def run(way: str, name: str, seconds: float, path: Path) -> Rounds:
+    prefix = [] if way == "alone" else [WARPMETER, "stat", "-o", str(path), *WAYS[way], "--"]
+    command = [*prefix, sys.executable, __file__, "--work", "--seconds", str(seconds), name]
     done = subprocess.run(command, check=True, capture_output=True, text=True)
-    rounds: dict[str, Rounds] = json.loads(done.stdout)
+    path.with_suffix(".json").write_text(done.stdout)
+    rounds: Rounds = json.loads(done.stdout)
     return rounds
 
 
@@ -68,7 +70,7 @@ def split(rounds: Rounds, path: Path) -> tuple[Rounds, Rounds]:
     return inside, [each for each, kind in zip(rounds, kinds, strict=True) if kind == {False}]
 
 
-def durations(path: Path, name: str, rounds: Rounds) -> dict[str, dict[str, float]]:
+def durations(path: Path, name: str, rounds: Rounds) -> Durations:
     """Of each kernel in a step."""
     command = [WARPMETER, "report", "--json", "-r", f"^{name}$", str(path)]
     report = json.loads(subprocess.run(command, check=True, capture_output=True).stdout)
@@ -80,18 +82,15 @@ def durations(path: Path, name: str, rounds: Rounds) -> dict[str, dict[str, floa
     }
 
 
-def compare(name: str, folder: Path, windowed: Rounds, whole: Rounds) -> dict[str, Any]:
-    scaled = durations(folder / f"{name}.db", name, windowed)
-    longest = list(durations(folder / "whole.db", name, whole).items())[:10]
-    inside, between = split(windowed, folder / f"{name}.db")
+def compare(name: str, path: Path, rounds: Rounds, whole: Durations) -> dict[str, float]:
+    scaled = durations(path, name, rounds)
+    longest = list(whole.items())[:10]
+    inside, between = split(rounds, path)
     typical = statistics.median(step_ms(between))
     return {
-        "step_ms": statistics.mean(step_ms(windowed)),
-        "median_ms": statistics.median(step_ms(windowed)),
         "in_windows": statistics.median(step_ms(inside)) / typical,
         "between_ms": typical,
         "share_traced": len(inside) / (len(inside) + len(between)),
-        "deviation_of_rounds": statistics.pstdev(step_ms(between)) / typical,
         "worst_of_ten": max(abs(scaled[key]["value"] / each["value"] - 1) for key, each in longest),
         "intervals_that_hold": sum(
             scaled[key]["low"] <= each["value"] <= scaled[key]["high"] for key, each in longest
@@ -99,37 +98,37 @@ def compare(name: str, folder: Path, windowed: Rounds, whole: Rounds) -> dict[st
     }
 
 
+def measure(name: str, options: argparse.Namespace) -> None:
+    path = options.folder / f"{name}-whole.db"
+    whole = durations(path, name, run("whole", name, options.seconds, path))
+    ratios = []
+    for turn in range(options.turns):
+        figures = {}
+        for way in ["alone", "windows"][:: -1 if turn % 2 else 1]:
+            path = options.folder / f"{name}-{way}-{turn}.db"
+            rounds = run(way, name, options.seconds, path)
+            figures[f"{way}_ms"] = statistics.mean(step_ms(rounds))
+            if way == "windows":
+                figures |= compare(name, path, rounds, whole)
+        ratios.append(figures["windows_ms"] / figures["alone_ms"])
+        print(name, json.dumps({key: round(each, 4) for key, each in figures.items()}), flush=True)
+    error = statistics.stdev(ratios) / len(ratios) ** 0.5 if len(ratios) > 1 else float("nan")
+    print(f"{name}: {statistics.mean(ratios):.4f} times alone, standard error {error:.4f}")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("names", nargs="*", default=NAMES)
-    parser.add_argument("--seconds", type=float, default=20, help="of each workload")
-    parser.add_argument(
-        "--reference-seconds", type=float, default=5, help="alone, and traced whole"
-    )
+    parser.add_argument("names", nargs="*", default=list(STEPS_A_ROUND))
+    parser.add_argument("--seconds", type=float, default=20, help="of each run")
+    parser.add_argument("--turns", type=int, default=4)
     parser.add_argument("--folder", type=Path, default=Path("."), help="for the recordings")
     parser.add_argument("--work", action="store_true", help=argparse.SUPPRESS)
     options = parser.parse_args()
-    if options.work:
-        work(options.names, options.seconds)
-        return
-    stat = [WARPMETER, "stat", "-o"]
-    alone = run([], options.names, options.reference_seconds)
-    whole = run(
-        [*stat, f"{options.folder}/whole.db", "--"], options.names, options.reference_seconds / 2
-    )
     for name in options.names:
-        prefix = [*stat, f"{options.folder}/{name}.db", "--overhead", "1%", "--"]
-        windowed = run(prefix, [name], options.seconds)[name]
-        (options.folder / f"{name}.json").write_text(
-            json.dumps([alone[name], whole[name], windowed])
-        )
-        figures = {
-            "alone_ms": statistics.mean(step_ms(alone[name])),
-            "alone_median_ms": statistics.median(step_ms(alone[name])),
-            "whole_median_ms": statistics.median(step_ms(whole[name])),
-            **compare(name, options.folder, windowed, whole[name]),
-        }
-        print(name, json.dumps({key: round(each, 4) for key, each in figures.items()}), flush=True)
+        if options.work:
+            work(name, options.seconds)
+        else:
+            measure(name, options)
 
 
 if __name__ == "__main__":
