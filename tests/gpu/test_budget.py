@@ -60,17 +60,16 @@ class Windows(HardshipTest):
         self.assertLess(launches["coverage"], 0.9)
         self.assertTrue(launches["low"] <= truth <= launches["high"], (truth, launches))
 
+    def row_of(self, query):
+        return sqlite3.connect(self.folder / "warpmeter.db").execute(query).fetchone()
+
     def test_threads_and_a_graph_that_runs_behind_its_calls(self):
         counted, nodes = map(int, self.sampled("--overhead 4%", WINDOWS, 2.5).split())
         self.assert_scaled("count", counted)
         self.assert_scaled("node", nodes)
-        shortest, longest = (
-            sqlite3.connect(self.folder / "warpmeter.db")
-            .execute(
-                "SELECT min(end_ns - start_ns), max(end_ns - start_ns) FROM per_launch "
-                "WHERE kernel_name LIKE 'node%'"
-            )
-            .fetchone()
+        shortest, longest = self.row_of(
+            "SELECT min(end_ns - start_ns), max(end_ns - start_ns) FROM per_launch "
+            "WHERE kernel_name LIKE 'node%'"
         )
         # The end of a later launch of the graph would make it 50 times as long.
         self.assertLess(longest, 25 * shortest)
@@ -78,13 +77,9 @@ class Windows(HardshipTest):
     def test_a_graph_that_is_launched_as_windows_close(self):
         _, nodes = map(int, self.sampled("--overhead 12%", WINDOWS, 8, "brief").split())
         self.assert_scaled("node", nodes)
-        holes, longest_ns = (
-            sqlite3.connect(self.folder / "warpmeter.db")
-            .execute(
-                "SELECT (SELECT count(*) FROM windows WHERE hole_ns > 0), max(end_ns - start_ns) "
-                "FROM launches"
-            )
-            .fetchone()
+        holes, longest_ns = self.row_of(
+            "SELECT (SELECT count(*) FROM windows WHERE hole_ns > 0), max(end_ns - start_ns) "
+            "FROM launches"
         )
         show("holes, and the longest node", holes, longest_ns)
         self.assertGreater(holes, 8)
