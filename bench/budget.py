@@ -1,13 +1,13 @@
 """Measures what --overhead costs each workload of steps.py, and how near its totals are.
 
 Each workload runs once fully traced, and then in turns alone and under --overhead, always for the
-same time, as a GPU slows when it warms. Host-bound steps differ between processes, so the windows'
-cost also comes from one process: from its rounds inside and between the windows.
+same time, as a GPU slows when it warms. A shared host's speed drifts, so host-bound steps are also
+given against a yardstick, a short loop that is timed before each round. They differ between
+processes too, so the windows' cost also comes from one process: all rounds ÷ those between windows.
 """
 
 import argparse
 import importlib
-import itertools
 import json
 import os
 import sqlite3
@@ -16,6 +16,7 @@ import subprocess
 import sys
 import time
 from pathlib import Path
+from typing import NamedTuple
 
 WARPMETER = os.environ.get("WARPMETER", "build/warpmeter")
 # A round ends with a wait for the GPU, and fits into a window.
@@ -23,9 +24,31 @@ STEPS_A_ROUND = {"small": 2, "large": 1, "eager": 5, "graph": 20}
 # A process is traced whole at first, and its clocks are still rising.
 WARM_UP_NS = 5 * 10**8
 WAYS = {"whole": [], "windows": ["--overhead", "1%"]}
-# Start and end by the clock of the day, and steps.
-Rounds = list[tuple[int, int, int]]
+HOST_BOUND = {"small", "eager"}
+# On each side of a round, so many yardsticks tell the host's speed.
+NEIGHBOURS = 10
 Durations = dict[str, dict[str, float]]
+
+
+class Round(NamedTuple):
+    # By the clock of the day.
+    start: int
+    end: int
+    steps: int
+    yardstick: float
+
+    @property
+    def step_ms(self) -> float:
+        return (self.end - self.start) / self.steps / 1e6
+
+
+Rounds = list[Round]
+
+
+def yardstick_ms() -> float:
+    start = time.perf_counter()
+    dict.fromkeys(str(number) for number in range(5000))
+    return 1e3 * (time.perf_counter() - start)
 
 
 def work(name: str, seconds: float) -> None:
@@ -36,12 +59,14 @@ def work(name: str, seconds: float) -> None:
     # and stay free; autograd's do not.
     os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
     steps.seconds_a_step(step, 5)
-    times = [time.time_ns()]
+    rounds: Rounds = []
     with torch.cuda.nvtx.range(name):
-        while times[-1] - times[0] < seconds * 1e9:
+        while not rounds or rounds[-1].end - rounds[0].start < seconds * 1e9:
+            yardstick = yardstick_ms() if name in HOST_BOUND else 1
+            start = time.time_ns()
             steps.seconds_a_step(step, STEPS_A_ROUND[name])
-            times.append(time.time_ns())
-    print(json.dumps([(*ends, STEPS_A_ROUND[name]) for ends in itertools.pairwise(times)]))
+            rounds.append(Round(start, time.time_ns(), STEPS_A_ROUND[name], yardstick))
+    print(json.dumps(rounds))
 
 
 def run(way: str, name: str, seconds: float, path: Path) -> Rounds:
@@ -49,34 +74,43 @@ def run(way: str, name: str, seconds: float, path: Path) -> Rounds:
     command = [*prefix, sys.executable, __file__, "--work", "--seconds", str(seconds), name]
     done = subprocess.run(command, check=True, capture_output=True, text=True)
     path.with_suffix(".json").write_text(done.stdout)
-    rounds: Rounds = json.loads(done.stdout)
-    return rounds
+    rounds = [Round(*each) for each in json.loads(done.stdout)]
+    nearby = [rounds[max(at - NEIGHBOURS, 0) : at + NEIGHBOURS] for at in range(len(rounds))]
+    return [
+        each._replace(yardstick=statistics.median(other.yardstick for other in others))
+        for each, others in zip(rounds, nearby, strict=True)
+    ]
 
 
-def step_ms(rounds: Rounds) -> list[float]:
-    return [(end - start) / steps / 1e6 for start, end, steps in rounds] or [float("nan")]
+def warm(rounds: Rounds) -> Rounds:
+    return [each for each in rounds if each.start > rounds[0].start + WARM_UP_NS]
+
+
+def in_yardsticks(rounds: Rounds) -> float:
+    return statistics.mean([each.step_ms / each.yardstick for each in rounds] or [float("nan")])
 
 
 def split(rounds: Rounds, path: Path) -> tuple[Rounds, Rounds]:
     """Windows begin at whole tenths of a second. The range tells how far off the GPU's clock is."""
     tenth = 10**8
     recording = sqlite3.connect(path)
-    lead = recording.execute("SELECT max(end_ns) FROM spans").fetchone()[0] - rounds[-1][1]
+    lead = recording.execute("SELECT max(end_ns) FROM spans").fetchone()[0] - rounds[-1].end
     traced = {
         slot
         for start, end in recording.execute("SELECT start_ns, end_ns FROM windows")
         for slot in range(round((start - lead) / tenth), round((end - lead) / tenth))
     }
-    kinds = [{time // tenth in traced for time in each[:2]} for each in rounds]
-    inside = [each for each, kind in zip(rounds, kinds, strict=True) if kind == {True}]
-    return inside, [each for each, kind in zip(rounds, kinds, strict=True) if kind == {False}]
+    inside = [each for each in rounds if {each.start // tenth, each.end // tenth} <= traced]
+    # Calls may be followed for a tenth before a window.
+    near = traced | {slot - 1 for slot in traced}
+    return inside, [each for each in rounds if not {each.start // tenth, each.end // tenth} & near]
 
 
 def durations(path: Path, name: str, rounds: Rounds) -> Durations:
     """Of each kernel in a step."""
     command = [WARPMETER, "report", "--json", "-r", f"^{name}$", str(path)]
     report = json.loads(subprocess.run(command, check=True, capture_output=True).stdout)
-    steps = sum(count for _, _, count in rounds)
+    steps = sum(each.steps for each in rounds)
     values = {kernel["symbol"]: kernel["metrics"]["duration"] for kernel in report["kernels"]}
     return {
         symbol: {key: (value[key] or value["value"]) / steps for key in ("value", "low", "high")}
@@ -87,12 +121,11 @@ def durations(path: Path, name: str, rounds: Rounds) -> Durations:
 def compare(name: str, path: Path, rounds: Rounds, whole: Durations) -> dict[str, float]:
     scaled = durations(path, name, rounds)
     longest = list(whole.items())[:10]
-    inside, between = split(rounds, path)
-    typical = statistics.median(step_ms(between))
+    inside, between = split(warm(rounds), path)
     return {
-        "in_windows": statistics.median(step_ms(inside)) / typical,
-        "between_ms": typical,
-        "share_traced": len(inside) / (len(inside) + len(between)),
+        "inside_to_between": in_yardsticks(inside) / in_yardsticks(between),
+        "all_to_between": in_yardsticks(warm(rounds)) / in_yardsticks(between),
+        "share_inside": len(inside) / len(warm(rounds)),
         "worst_of_ten": max(abs(scaled[key]["value"] / each["value"] - 1) for key, each in longest),
         "intervals_that_hold": sum(
             scaled[key]["low"] <= each["value"] <= scaled[key]["high"] for key, each in longest
@@ -103,20 +136,22 @@ def compare(name: str, path: Path, rounds: Rounds, whole: Durations) -> dict[str
 def measure(name: str, options: argparse.Namespace) -> None:
     path = options.folder / f"{name}-whole.db"
     whole = durations(path, name, run("whole", name, options.seconds, path))
-    ratios = []
+    ratios: dict[str, list[float]] = {"ms": [], "yardsticks": []}
     for turn in range(options.turns):
         figures = {}
         for way in ["alone", "windows"][:: -1 if turn % 2 else 1]:
             path = options.folder / f"{name}-{way}-{turn}.db"
             rounds = run(way, name, options.seconds, path)
-            warm = [each for each in rounds if each[0] > rounds[0][0] + WARM_UP_NS]
-            figures[f"{way}_ms"] = statistics.mean(step_ms(warm))
+            figures[f"{way}_ms"] = statistics.mean(each.step_ms for each in warm(rounds))
+            figures[f"{way}_yardsticks"] = in_yardsticks(warm(rounds))
             if way == "windows":
                 figures |= compare(name, path, rounds, whole)
-        ratios.append(figures["windows_ms"] / figures["alone_ms"])
+        for unit, found in ratios.items():
+            found.append(figures[f"windows_{unit}"] / figures[f"alone_{unit}"])
         print(name, json.dumps({key: round(each, 4) for key, each in figures.items()}), flush=True)
-    error = statistics.stdev(ratios) / len(ratios) ** 0.5 if len(ratios) > 1 else float("nan")
-    print(f"{name}: {statistics.mean(ratios):.4f} times alone, standard error {error:.4f}")
+    for unit, found in ratios.items():
+        error = statistics.stdev(found) / len(found) ** 0.5 if len(found) > 1 else float("nan")
+        print(f"{name} in {unit}: {statistics.mean(found):.4f} ± {error:.4f} times alone")
 
 
 def main() -> None:

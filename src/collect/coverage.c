@@ -246,7 +246,7 @@ void wm_coverage_note(struct wm_coverage *coverage, int pid, const struct wm_win
     wm_pacer_note_unmuted(&coverage->pacer,
                           1e9 * change->unmuted_calls /
                               (double)MAX(window.end_ns - window.start_ns, WM_SHORTEST_WINDOW_NS),
-                          nodes_a_second);
+                          change->unmuted_calls ? nodes_a_second : 0);
 }
 
 void wm_coverage_add_context(struct wm_coverage *coverage, int pid, int64_t context, int gpu)
@@ -539,7 +539,7 @@ void wm_coverage_finish(struct wm_coverage *coverage)
     wm_fail(&problem, WM_UNSUPPORTED_PLATFORM,
             "CUPTI slows each launch and graph node between the windows too, so the program may "
             "have taken up to %.1f%% longer; that can be stopped only with CUPTI 13.0, in a "
-            "process without CUDA graphs or a profiler of its own",
+            "process that has no profiler of its own and seldom changes its graphs",
             100 * wm_pacer_overhead(&coverage->pacer));
     wm_offer_command(&problem, "warpmeter record --no-trace ...",
                      "only samples, and costs nothing");

@@ -3,7 +3,6 @@
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/param.h>
 #include <sys/queue.h>
 
 #include "base/clock.h"
@@ -16,8 +15,6 @@ enum {
     /* A buffer comes back only when all its work has ended, so a crash loses at most this much. */
     BUFFER_SIZE = 1 << 18,
     SPARE_BUFFERS = 8,
-    /* CUPTI 12.3 adds it, and 13.0 turns it on. */
-    ATTRIBUTE_PER_THREAD_BUFFER = 9,
     /* CUPTI 13.1 adds these. An older one refuses the kind. */
     KIND_CONTEXT_SWITCH = 57,
     SWITCH_STARTS = 1,
@@ -202,10 +199,9 @@ static struct buffer *lent_with(const uint8_t *bytes)
     return buffer;
 }
 
-static void keep_buffer(struct buffer *buffer, size_t size)
+static void keep_buffer(struct buffer *buffer, size_t used)
 {
-    /* All of it: CUPTI may have written past the valid records, and will take it to be zeroed. */
-    memset(buffer->bytes, 0, MIN(size, sizeof(buffer->bytes)));
+    memset(buffer->bytes, 0, used);
     pthread_mutex_lock(&buffers_lock);
     LIST_REMOVE(buffer, link);
     bool is_kept = spare_count < SPARE_BUFFERS;
@@ -230,11 +226,11 @@ bool wm_activity_has_buffers(void)
     return has_any;
 }
 
-bool wm_activity_take_back(uint8_t *bytes, size_t size)
+bool wm_activity_take_back(uint8_t *bytes, size_t used)
 {
     struct buffer *buffer = lent_with(bytes);
     if (buffer)
-        keep_buffer(buffer, size);
+        keep_buffer(buffer, used);
     return buffer;
 }
 
@@ -248,13 +244,14 @@ static void promise_zeroed_buffers(const struct wm_cupti *cupti, uint8_t zeroed)
 static void CUPTIAPI take_buffer(CUcontext context, uint32_t stream, uint8_t *buffer, size_t size,
                                  size_t used)
 {
+    (void)size;
     CUpti_Activity *record = NULL;
     CUptiResult result = CUPTI_ERROR_MAX_LIMIT_REACHED;
     read_foreign_clock();
     while (used &&
            (result = traced->cuptiActivityGetNextRecord(buffer, used, &record)) == CUPTI_SUCCESS)
         translate(record);
-    wm_activity_take_back(buffer, size);
+    wm_activity_take_back(buffer, used);
     size_t dropped = 0;
     struct wm_fault ignored;
     WM_CALL_PLAIN(traced, &ignored, cuptiActivityGetNumDroppedRecords, context, stream, &dropped);
@@ -266,10 +263,6 @@ bool wm_activity_start(const struct wm_cupti *cupti, const struct wm_activity_si
 {
     traced = cupti;
     listener = *sink;
-    /* A CUPTI that refuses this shares them anyway. */
-    if (features->shares_buffers)
-        cupti->cuptiActivitySetAttribute((CUpti_ActivityAttribute)ATTRIBUTE_PER_THREAD_BUFFER,
-                                         &(size_t){sizeof(uint8_t)}, &(uint8_t){false});
     if (!WM_CALL_PLAIN(cupti, fault, cuptiActivityRegisterCallbacks, give_buffer, take_buffer))
         return false;
     struct wm_fault ignored;

@@ -18,8 +18,6 @@ struct wm_activity_features {
     /* Times are the GPU's own, not CLOCK_REALTIME. */
     bool raw_clock;
     bool switches;
-    /* Between threads. Only for a start at which CUPTI holds no buffer. */
-    bool shares_buffers;
 };
 
 /* It clears the features that this CUPTI lacks. It may follow wm_activity_stop. */
@@ -38,7 +36,7 @@ bool wm_activity_flush(const struct wm_cupti *cupti, bool all, struct wm_fault *
 /* After the last flush, leaves the trace as another tool expects to find it. */
 void wm_activity_leave(const struct wm_cupti *cupti);
 /* Takes a buffer that CUPTI has handed to another tool, if it is warpmeter's. */
-bool wm_activity_take_back(uint8_t *buffer, size_t size);
+bool wm_activity_take_back(uint8_t *buffer, size_t used);
 /* Another tool has given CUPTI this clock for the host, in any unit, or with NULL CUPTI has its own
  * again. That holds from the next start. */
 void wm_activity_note_clock(uint64_t (*clock)(void));

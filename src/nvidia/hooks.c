@@ -125,8 +125,9 @@ static _Atomic enum loan {
 /* Callbacks stay enabled once they are, borrowed ones too. A thread whose call loses its callback
  * before it returns gets no new correlation id again. */
 static bool hears_work;
-/* These two are set before their callbacks are enabled. */
+/* These three are set before their callbacks are enabled. */
 static bool waits[MOST_DRIVER_CALLS];
+static bool changes_graph[MOST_DRIVER_CALLS];
 static CUptiResult (*get_node_id)(CUgraphNode node, uint64_t *id);
 
 static void *named_stream(struct driver_hook hook, CUstream stream)
@@ -302,7 +303,9 @@ static void on_driver_call(CUpti_CallbackId id, const CUpti_CallbackData *call)
     enum kind kind = id < DRIVER_HOOK_COUNT ? driver_hooks[id].kind : UNHOOKED;
     if (hooks->capture_changed && kind == (enters ? BEGIN_CAPTURE : END_CAPTURE))
         hooks->capture_changed(enters);
-    if (hooks->host_call && !begins_or_ends_something(id)) {
+    if (hooks->graph_changing && id < MOST_DRIVER_CALLS && changes_graph[id]) {
+        hooks->graph_changing(enters);
+    } else if (hooks->host_call && !begins_or_ends_something(id)) {
         hooks->host_call(&(struct wm_host_call){
             .name = call->functionName ?: "",
             .context = call->context,
@@ -422,7 +425,8 @@ static bool hear_work(struct wm_fault *fault)
             CUPTI_SUCCESS)
             continue;
         waits[id] = wm_call_waits(name);
-        if ((waits[id] || wm_call_puts_work(name)) &&
+        changes_graph[id] = hooks->graph_changing && wm_call_changes_graph(name);
+        if ((waits[id] || changes_graph[id] || wm_call_puts_work(name)) &&
             !enable(CUPTI_CB_DOMAIN_DRIVER_API, id, fault))
             return false;
     }

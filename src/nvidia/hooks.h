@@ -73,6 +73,8 @@ struct wm_hooks {
     void (*node_created)(uint64_t node, uint64_t original);
     /* Likewise. A stream's capture into a graph is about to begin, or has ended. */
     void (*capture_changed)(bool begins);
+    /* Likewise. Around a call that makes, changes or destroys an executable graph. */
+    void (*graph_changing)(bool begins);
 };
 
 /* Fails where another tool has subscribed. The hooks last until wm_hooks_remove, and a call that

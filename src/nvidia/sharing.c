@@ -208,7 +208,7 @@ static void CUPTIAPI relay_buffer(CUcontext context, uint32_t stream, uint8_t *b
                                   size_t used)
 {
     /* A launch on another thread may have taken one of ours after our last flush. */
-    if (wm_activity_take_back(buffer, size))
+    if (wm_activity_take_back(buffer, used))
         return;
     program.take_buffer(context, stream, buffer, size, used);
     last_claim = wm_now();

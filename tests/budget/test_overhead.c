@@ -75,7 +75,32 @@ static void cupti_is_muted_between_windows_or_its_cost_is_told(void **state)
     assert_lacks(run("warpmeter report")->out, "unsupported_platform");
     assert_int_equal(heard_of("FAKE_OTHER_TABLES=1", "steps 1000"), 4000);
     assert_contains(finding_of(report_of(""), "unsupported_platform"), "between the windows too");
-    assert_int_equal(heard_of("", "stream 0 capture end-capture steps 1000"), 4000);
+}
+
+#define GRAPH "stream 0 capture launch a 10 2 end-capture "
+
+static void graphs_are_muted_once_they_write_no_times(void **state)
+{
+    (void)state;
+    assert_in_range(heard_of("", GRAPH "replay 2500"), 1, 2500 / 2);
+    assert_lacks(run("warpmeter report")->out, "unsupported_platform");
+    static const char *const scripts[] = {GRAPH "graph 1 steps 1500 graph 2",
+                                          GRAPH "steps 1500 graph 2",
+                                          GRAPH "replay 1500 set-node 0 1 20 replay 2"};
+    for (size_t i = 0; i < WM_COUNT_OF(scripts); i++)
+        assert_in_range(heard_of("", scripts[i]), 1, 5000);
+}
+
+static void cupti_hears_nothing_of_a_launch_that_began_muted(void **state)
+{
+    (void)state;
+    assert_string_equal(run("warpmeter stat --overhead 0.3%% -m duration -- " PROGRAM
+                            " steps 700 slow-launches 9000 launch slow 10 400 say done")
+                            ->out,
+                        "done\n");
+    assert_string_equal(
+        run("sqlite3 warpmeter.db 'SELECT count(*) > 1 FROM windows WHERE hole_ns > 0'")->out,
+        "1\n");
 }
 
 static void a_thread_that_waits_while_the_trace_goes_off_keeps_its_calls(void **state)
@@ -135,6 +160,8 @@ int main(void)
         cmocka_unit_test(totals_are_scaled_and_the_devices_are_measured),
         cmocka_unit_test(windows_go_on_after_a_pause),
         cmocka_unit_test(cupti_is_muted_between_windows_or_its_cost_is_told),
+        cmocka_unit_test(graphs_are_muted_once_they_write_no_times),
+        cmocka_unit_test(cupti_hears_nothing_of_a_launch_that_began_muted),
         cmocka_unit_test(a_thread_that_waits_while_the_trace_goes_off_keeps_its_calls),
         cmocka_unit_test(the_trace_is_switched_only_while_no_launch_is_under_way),
         cmocka_unit_test(what_cannot_go_with_it_is_refused),

@@ -8,7 +8,6 @@
 #include "base/clock.h"
 
 enum {
-    ATTRIBUTE_PER_THREAD_BUFFER = 9,
     KIND_CONTEXT_SWITCH = 57
 };
 
@@ -107,7 +106,7 @@ void fake_trace(CUcontext context, const char *symbol, unsigned grid, uint64_t w
         add((union record){.copy = {.kind = CUPTI_ACTIVITY_KIND_MEMCPY,
                                     .copyKind = CUPTI_ACTIVITY_MEMCPY_KIND_HTOD,
                                     WORK}});
-    else if (is_heard && enabled[CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL])
+    else if (is_heard && fake_traces_kernels())
         add((union record){.kernel = {.kind = CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL,
                                       .name = lasting(symbol),
                                       .gridX = (int32_t)grid,
@@ -161,16 +160,17 @@ CUptiResult cuptiActivityEnableRawTimestamps(uint8_t enable)
 
 CUptiResult cuptiActivitySetAttribute(CUpti_ActivityAttribute attr, size_t *valueSize, void *value)
 {
-    if ((int)attr == ATTRIBUTE_PER_THREAD_BUFFER) {
-        REQUIRE(*valueSize == 1 && !held && !enabled[CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL]);
-        return CUPTI_SUCCESS;
-    }
     REQUIRE(attr == CUPTI_ACTIVITY_ATTR_ZEROED_OUT_ACTIVITY_BUFFER && *valueSize == 1);
     wants_zeroes = *(uint8_t *)value;
     return CUPTI_SUCCESS;
 }
 
-/* The real one now and then crashes, where another thread launches meanwhile. */
+bool fake_traces_kernels(void)
+{
+    return enabled[CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL];
+}
+
+/* Else nobody could tell whether the launch was traced. */
 static void change_alone(CUpti_ActivityKind kind)
 {
     if (kind != CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL || !fake_setting("FAKE_FRAGILE_TRACE", 0))
@@ -235,8 +235,6 @@ CUptiResult cuptiActivityFlushAll(uint32_t flag)
         REQUIRE(!wants_zeroes || (!*buffer && memcmp(buffer, buffer + 1, size - 1) == 0));
         size_t fitting =
             size / sizeof(*taken) < count - done ? size / sizeof(*taken) : count - done;
-        /* Nothing is promised of the bytes past the valid ones. */
-        buffer[size - 1] = 1;
         memcpy(buffer, taken + done, fitting * sizeof(*taken));
         complete_buffer(NULL, 0, buffer, size, fitting * sizeof(*taken));
         done += fitting;

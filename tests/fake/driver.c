@@ -74,7 +74,7 @@ void fake_tell(CUpti_ApiCallbackSite site, CUpti_CallbackId id, const void *para
                                .functionReturnValue = &result,
                                .symbolName = symbol,
                                .context = stack[top]};
-    fake_callback(CUPTI_CB_DOMAIN_DRIVER_API, id, &data);
+    fake_report_call(id, &data);
 }
 
 static void destroy(CUpti_CallbackId call, CUpti_CallbackId resource, struct fake_stream *stream)
@@ -144,7 +144,11 @@ static void execute(struct fake_kernel *kernel, unsigned grid, struct fake_strea
     kernel->runs += fake_count_launch(context, kernel->work, is_graph);
     if (!is_graph)
         fake_note_done(kernel->symbol);
-    bool is_heard = fake_launch_begins();
+    bool is_heard = fake_launch_begins(is_graph);
+    /* It would write its times into a buffer that CUPTI has given to other launches. */
+    REQUIRE(is_heard || !is_graph || kernel->writes_no_times);
+    if (is_heard && is_graph)
+        kernel->writes_no_times = !fake_traces_kernels();
     fake_trace(context, is_graph ? "node" : kernel->symbol, grid, kernel->work, is_heard);
     if (is_heard)
         fake_launch_ends();

@@ -69,6 +69,8 @@ struct fake_kernel {
     uint64_t work;
     /* Replay runs it more than once. */
     _Atomic unsigned runs;
+    /* Of a graph: CUPTI has heard it launched with the trace off, and it has not changed since. */
+    bool writes_no_times;
 };
 
 /* Starts CUDA in the program, which loads the injected library. */

@@ -84,6 +84,7 @@ void fake_capture_other(struct fake_stream *stream, bool on_host)
 static void tell(CUpti_CallbackId id, const void *params, struct fake_graph *graph)
 {
     fake_tell(CUPTI_API_ENTER, id, params, NULL, CUDA_SUCCESS);
+    graph->whole.writes_no_times = false;
     graph->whole.work = 0;
     for (size_t i = 0; i < graph->count; i++)
         graph->whole.work += graph->nodes[i].disabled ? 0 : graph->nodes[i].kernel.work;

@@ -74,9 +74,11 @@ void fake_tell(CUpti_ApiCallbackSite site, CUpti_CallbackId id, const void *para
                const char *symbol, CUresult result);
 void fake_attach_to_launches(void);
 bool fake_hears_call(CUpti_CallbackId id);
+void fake_report_call(CUpti_CallbackId id, const CUpti_CallbackData *data);
 /* False where CUPTI does not hear of it, and there is then no end. */
-bool fake_launch_begins(void);
+bool fake_launch_begins(bool is_graph);
 void fake_launch_ends(void);
+bool fake_traces_kernels(void);
 /* Gives how many times the kernel runs. */
 unsigned fake_count_launch(CUcontext context, uint64_t work, bool is_graph);
 void fake_capture_kernel(struct fake_stream *stream, const struct fake_kernel *kernel,

@@ -87,6 +87,19 @@ class Windows(HardshipTest):
         # An overwritten end is a whole hole late.
         self.assertLess(longest_ns, 20e6)
 
+    def test_graphs_that_are_rare_or_change_while_cupti_is_muted(self):
+        counted, nodes = map(int, self.sampled("--overhead 6%", WINDOWS, 6, "many").split())
+        self.assert_scaled("count", counted)
+        self.assert_scaled("node", nodes)
+        # Times that a muted graph wrote would lie outside the windows, or in others' records.
+        strays, longest_ns = self.row_of(
+            "SELECT total(start_ns < called_ns - 20e6 OR start_ns > called_ns + 20e6), "
+            "max(end_ns - start_ns) FROM launches"
+        )
+        show("strays, and the longest launch", strays, longest_ns, reasons(self.last))
+        self.assertEqual(strays, 0)
+        self.assertLess(longest_ns, 20e6)
+
     @unittest.skipUnless(HAS_TORCH, "needs PyTorch")
     def test_training_that_is_interrupted(self):
         process = self.start(

@@ -1,17 +1,19 @@
-// Work for --overhead: windows SECONDS [brief]. Threads launch and copy, with kernels that wait for
-// each other, and then a graph is replayed far ahead of the GPU. With `brief`, there is only a
-// short graph, whose launches are each awaited. It prints how often `count` and `node` ran, as the
-// GPU has counted.
+// Work for --overhead: windows SECONDS [brief|many]. Threads launch and copy, with kernels that wait
+// for each other, and then a graph is replayed far ahead of the GPU. With `brief`, there is only a
+// short graph, whose launches are each awaited. With `many`, there are several of those, and some
+// are rare or change. It prints how often `count` and `node` ran, as the GPU has counted.
 #include <chrono>
 #include <cstdio>
 #include <cstdlib>
+#include <string>
 #include <thread>
 #include <vector>
 
 enum {
     THREADS = 3,
     NODES = 50,
-    NODE_CYCLES = 40000
+    NODE_CYCLES = 40000,
+    GRAPHS = 12,
 };
 
 __device__ unsigned long long counts[2];
@@ -72,17 +74,44 @@ static void launch(double seconds, bool waits)
     });
 }
 
+static cudaGraph_t capture(cudaStream_t stream, int cycles)
+{
+    cudaGraph_t graph;
+    require(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+    for (int i = 0; i < NODES; i++)
+        node<<<1, 1, 0, stream>>>(cycles);
+    require(cudaStreamEndCapture(stream, &graph));
+    return graph;
+}
+
+static void replay_many(double seconds)
+{
+    cudaStream_t stream;
+    cudaGraphExec_t executables[GRAPHS];
+    cudaGraphExecUpdateResultInfo unused;
+    require(cudaStreamCreate(&stream));
+    cudaGraph_t graph = capture(stream, 0);
+    for (cudaGraphExec_t &executable : executables)
+        require(cudaGraphInstantiate(&executable, graph));
+    repeat(seconds, [&](int turn) {
+        if (turn % 9001 == 0)
+            require(cudaGraphExecUpdate(executables[1], capture(stream, 1), &unused));
+        if (turn % 13001 == 0) {
+            require(cudaGraphExecDestroy(executables[2]));
+            require(cudaGraphInstantiate(&executables[2], graph));
+        }
+        require(cudaGraphLaunch(executables[turn % 5003 ? 1 + turn % (GRAPHS - 1) : 0], stream));
+        count<<<1, 1, 0, stream>>>();
+        require(cudaStreamSynchronize(stream));
+    });
+}
+
 static void replay(double seconds, bool is_brief)
 {
     cudaStream_t stream;
-    cudaGraph_t graph;
     cudaGraphExec_t executable;
     require(cudaStreamCreate(&stream));
-    require(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
-    for (int i = 0; i < NODES; i++)
-        node<<<1, 1, 0, stream>>>(is_brief ? 0 : NODE_CYCLES);
-    require(cudaStreamEndCapture(stream, &graph));
-    require(cudaGraphInstantiate(&executable, graph));
+    require(cudaGraphInstantiate(&executable, capture(stream, is_brief ? 0 : NODE_CYCLES)));
     repeat(seconds, [&](int) {
         require(cudaGraphLaunch(executable, stream));
         if (is_brief)
@@ -104,7 +133,10 @@ int main(int argc, char **argv)
         threads.emplace_back(launch, seconds, i == 0);
     for (std::thread &thread : threads)
         thread.join();
-    replay(seconds, is_brief);
+    if (is_brief && std::string(argv[2]) == "many")
+        replay_many(seconds);
+    else
+        replay(seconds, is_brief);
     require(cudaDeviceSynchronize());
     unsigned long long counted[2];
     require(cudaMemcpyFromSymbol(counted, counts, sizeof(counted)));

@@ -351,7 +351,8 @@ static int count_and_say(void)
     void *context;
     start_fake_gpu(&context);
     session = warpmeter_open(BYTES "," ADDS, NULL);
-    warpmeter_measure(session, "work", launch_kernel, &(struct fake_kernel){"copy", 6, 0});
+    warpmeter_measure(session, "work", launch_kernel,
+                      &(struct fake_kernel){.symbol = "copy", .work = 6});
     results = warpmeter_read(session, NULL);
     puts(warpmeter_find(results, "work", BYTES)->problem->reason);
     return clean_up(&context);

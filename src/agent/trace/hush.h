@@ -4,9 +4,12 @@
 
 #include <stdbool.h>
 
-/* Once a call that puts work on a GPU has entered the gate, and once it has left. */
-void wm_hush_note_entry(void);
+/* Once a call that puts work on a GPU has entered the gate, and once it has left. `graph` is the
+ * one that it launches, or NULL. */
+void wm_hush_note_entry(const void *graph, bool is_traced);
 void wm_hush_note_return(void);
+/* Likewise, of a call that makes, changes or destroys an executable graph. */
+void wm_hush_note_graph_change(void);
 
 /* The trace is off. */
 void wm_hush_ask(void);

@@ -52,7 +52,7 @@ static atomic_bool wants_ranges;
 static atomic_bool has_told_of_gpu;
 static _Atomic uint64_t capture_ends_by;
 static atomic_bool must_give_way;
-/* Not where there are graphs, whose launches cost little anyway, or after another profiler. */
+/* Not after another profiler. */
 static atomic_bool can_hush;
 /* Since the state last changed. */
 static atomic_uint calls_heard;
@@ -91,16 +91,20 @@ static void note_entry(const struct wm_host_call *call)
     wm_gate_enter();
     if (!wm_orders()->has_windows)
         return;
-    wm_hush_note_entry();
+    wm_hush_note_entry(call->graph, traces_work);
     if (call->graph && traces_work)
         wm_graph_ends_note_launch(call->graph, call->correlation);
     atomic_fetch_add_explicit(&calls_heard, 1, memory_order_relaxed);
 }
 
-static void note_node(uint64_t node, uint64_t original)
+static void note_graph_change(bool begins)
 {
-    can_hush = false;
-    wm_sites_node_created(node, original);
+    if (begins) {
+        wm_gate_enter();
+        wm_hush_note_graph_change();
+    } else {
+        wm_gate_leave();
+    }
 }
 
 static void note_call(const struct wm_host_call *call)
@@ -199,8 +203,7 @@ static bool take_control_within(int64_t patience)
 /* A graph's nodes get their sites while it is captured, which may be between windows. */
 static void note_capture(bool begins)
 {
-    can_hush = false;
-    capture_ends_by = begins && wm_orders()->sites.level ? wm_now() + LONGEST_CAPTURE : 0;
+    capture_ends_by = begins ? wm_now() + LONGEST_CAPTURE : 0;
     if (!begins || !wm_orders()->has_windows || !take_control_within(PATIENCE_OF_CAPTURE))
         return;
     wm_hush_end();
@@ -210,7 +213,7 @@ static void note_capture(bool begins)
 }
 
 static const struct wm_hooks hooks = {
-    .host_call = note_call, .node_created = note_node, .capture_changed = note_capture};
+    .host_call = note_call, .node_created = wm_sites_node_created, .capture_changed = note_capture};
 
 static bool needs_calls_between_windows(struct wm_cadence pace, int64_t now)
 {
@@ -398,11 +401,7 @@ static bool start(const struct wm_cupti *loaded, struct wm_fault *fault)
 bool wm_trace_everything(const struct wm_cupti *loaded, struct wm_fault *fault)
 {
     pthread_mutex_lock(&control);
-    /* A precaution: with buffers for each thread, CUPTI has aborted after windows opened. */
-    features = (struct wm_activity_features){.everything = true,
-                                             .raw_clock = wm_orders()->raw_clock,
-                                             .switches = true,
-                                             .shares_buffers = wm_orders()->has_windows};
+    features = (struct wm_activity_features){true, wm_orders()->raw_clock, true};
     /* PCs are sampled only until the trace first gives way. */
     static struct wm_hooks first_hooks;
     first_hooks = hooks;
@@ -411,10 +410,9 @@ bool wm_trace_everything(const struct wm_cupti *loaded, struct wm_fault *fault)
     if (wm_orders()->has_windows) {
         enter(WM_TRACE_ON, wm_real_time());
         wm_muting_listen(loaded);
+        first_hooks.graph_changing = note_graph_change;
     }
-    bool started = wm_hooks_install(loaded, &first_hooks, fault);
-    wm_muting_note_trace();
-    started = started && start(loaded, fault);
+    bool started = wm_hooks_install(loaded, &first_hooks, fault) && start(loaded, fault);
     if (!started)
         wm_hooks_remove();
     pthread_mutex_unlock(&control);

@@ -19,6 +19,20 @@ static inline bool wm_call_puts_work(const char *call)
     return wm_call_starts_with_any(call, starts);
 }
 
+static inline bool wm_call_launches_graph(const char *call)
+{
+    static const char *const starts[] = {"cuGraphLaunch", NULL};
+    return wm_call_starts_with_any(call, starts);
+}
+
+/* An executable one. */
+static inline bool wm_call_changes_graph(const char *call)
+{
+    static const char *const starts[] = {"cuGraphInstantiate", "cuGraphExec", "cuGraphUpload",
+                                         "cuGraphNodeSetEnabled", NULL};
+    return wm_call_starts_with_any(call, starts);
+}
+
 static inline bool wm_call_waits(const char *call)
 {
     static const char *const starts[] = {"cuStreamSynchronize", "cuCtxSynchronize",

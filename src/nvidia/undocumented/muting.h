@@ -9,13 +9,13 @@
 
 struct wm_cupti;
 
-/* One thread calls these: before it subscribes to CUPTI, and before and after it first turns the
- * trace and the hooks on. The last gives whether this CUPTI and this driver can be muted. */
+/* One thread calls these: before it subscribes to CUPTI, and after it first turns the trace and
+ * the hooks on. The second gives whether this CUPTI and this driver can be muted. */
 void wm_muting_listen(const struct wm_cupti *cupti);
-void wm_muting_note_trace(void);
 bool wm_muting_learn(void);
 
-/* To mute, the trace must be off, and no thread inside a launch or a copy. */
+/* To mute, the trace must be off, and no thread inside a launch or a copy. Calls that launch or
+ * change a graph are still heard to begin and to return. Muting and unmuting must take turns. */
 void wm_muting_set(bool mutes);
 
 #endif
