@@ -242,7 +242,7 @@ void wm_coverage_note(struct wm_coverage *coverage, int pid, const struct wm_win
     if (change->state != WM_TRACE_BETWEEN_WINDOWS || !process->count)
         return;
     struct wm_period window = process->windows[process->count - 1].period;
-    wm_pacer_note_switching(&coverage->pacer, change->switching_ns / 1e9, change->leads_in);
+    wm_pacer_note_switching(&coverage->pacer, change->switching_ns / 1e9, change->lead_in_ns / 1e9);
     wm_pacer_note_unmuted(&coverage->pacer,
                           1e9 * change->unmuted_calls /
                               (double)MAX(window.end_ns - window.start_ns, WM_SHORTEST_WINDOW_NS),

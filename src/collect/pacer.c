@@ -9,14 +9,13 @@
 /* Seconds for a launch, as on an H100. */
 #define USUAL_COST 1.5e-6
 #define USUAL_COST_WITH_SITES 4e-6
+#define USUAL_COST_WITH_BACKWARD 7e-6
 /* Where the host is far ahead, only the GPU's part of that shows. */
 #define USUAL_COST_WHEN_QUEUED 1e-6
 /* Of each further node of a graph that is launched: what a window adds, and what stays between
  * windows. */
 #define USUAL_COST_OF_NODE 0.21e-6
 #define LASTING_COST_OF_NODE 0.03e-6
-/* Following calls without the trace costs this much of what both do. */
-#define PART_FOR_LEAD_IN 0.7
 /* Of a launch call while the trace is off, unless CUPTI is muted. */
 #define UNMUTED_COST 1.4e-6
 /* A program that waits for something else shows no cost, and still answers later. */
@@ -98,9 +97,13 @@ void wm_pacer_compare(struct wm_pacer *pacer, double speedup, double launches_a_
     pacer->cost = fmax((mean * doubt + pacer->first_guess * noise) / (doubt + noise), LEAST_COST);
 }
 
-void wm_pacer_note_switching(struct wm_pacer *pacer, double seconds, bool leads_in)
+void wm_pacer_note_switching(struct wm_pacer *pacer, double seconds, double lead_in)
 {
-    pacer->leads_in = leads_in;
+    pacer->lead_in = lead_in;
+    if (lead_in > 0)
+        pacer->first_guess = USUAL_COST_WITH_BACKWARD;
+    if (pacer->cost_count < FEWEST_COSTS)
+        pacer->cost = pacer->first_guess;
     pacer->switching += (seconds - pacer->switching) / 4;
 }
 
@@ -122,11 +125,12 @@ double wm_pacer_slowdown(const struct wm_pacer *pacer, double launches_a_second)
     return 1 / (1 - loss_of(pacer, launches_a_second)) - 1;
 }
 
-/* The same, with what comes before and after a window. */
+/* The same, with what comes before and after a window. A lead-in is no cheaper, as PyTorch's
+ * callbacks wake in it. */
 static double price_of(const struct wm_pacer *pacer, double loss)
 {
-    double lead_in = pacer->leads_in ? PART_FOR_LEAD_IN * loss * WM_SHORTEST_WINDOW_NS : 0;
-    return loss + (pacer->switching * 1e9 + lead_in) / (double)wm_window_length(pacer->pace);
+    return loss +
+           (pacer->switching + loss * pacer->lead_in) * 1e9 / (double)wm_window_length(pacer->pace);
 }
 
 static double allowance_of(const struct wm_pacer *pacer, double busy)

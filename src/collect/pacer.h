@@ -23,9 +23,9 @@ struct wm_pacer {
     /* Launches a second when the program's present phase began, and the count of costs then. */
     double rate_of_phase;
     size_t costs_before_phase;
-    /* Seconds for turning the trace on and off. */
+    /* Seconds for turning the trace on and off, and of following calls before a window. */
     double switching;
-    bool leads_in;
+    double lead_in;
     /* What CUPTI costs between the windows too. */
     double residue;
 
@@ -55,7 +55,7 @@ double wm_pacer_launches_in(const struct wm_pacer *pacer, struct wm_launch_mix m
 void wm_pacer_welcome(struct wm_pacer *pacer, int64_t now_ns);
 /* The work went `speedup` times as fast before a window as in it. */
 void wm_pacer_compare(struct wm_pacer *pacer, double speedup, double launches_a_second);
-void wm_pacer_note_switching(struct wm_pacer *pacer, double seconds, bool leads_in);
+void wm_pacer_note_switching(struct wm_pacer *pacer, double seconds, double lead_in);
 /* Of the calls that CUPTI still hears while the trace is off, and of graphs' nodes. */
 void wm_pacer_note_unmuted(struct wm_pacer *pacer, double calls_a_second, double nodes_a_second);
 /* Of a process while it is traced. */

@@ -283,8 +283,8 @@ struct wm_window_message {
     uint32_t switching_ns;
     /* The launch calls of the window that ends, where CUPTI cannot be muted after it. Else 0. */
     uint32_t unmuted_calls;
-    /* Calls are followed from a shortest window before each one. */
-    bool leads_in;
+    /* Calls are followed from so long before each window. Only backward passes need that. */
+    uint32_t lead_in_ns;
 };
 
 /* WM_MESSAGE_FAULT is a struct wm_fault. It voids the context's launches since the last batch. */

@@ -54,19 +54,19 @@ thread.join()
 
 
 class Windows(HardshipTest):
-    def assert_scaled(self, name, truth, most_coverage=0.9):
+    def assert_scaled(self, name, truth):
         launches = self.kernel(name)["scaled_launches"]
         show(name, truth, {key: launches[key] for key in ("value", "low", "high", "coverage")})
-        self.assertLess(launches["coverage"], most_coverage)
+        self.assertLess(launches["coverage"], 0.9)
         self.assertTrue(launches["low"] <= truth <= launches["high"], (truth, launches))
 
     def row_of(self, query):
         return sqlite3.connect(self.folder / "warpmeter.db").execute(query).fetchone()
 
     def test_threads_and_a_graph_that_runs_behind_its_calls(self):
-        counted, nodes = map(int, self.sampled("--overhead 4%", WINDOWS, 2.5).split())
-        # Its phase may end in the first hole.
-        self.assert_scaled("count", counted, most_coverage=1)
+        # With less, a phase may fall in no window.
+        counted, nodes = map(int, self.sampled("--overhead 20%", WINDOWS, 3).split())
+        self.assert_scaled("count", counted)
         self.assert_scaled("node", nodes)
         shortest, longest = self.row_of(
             "SELECT min(end_ns - start_ns), max(end_ns - start_ns) FROM per_launch "

@@ -2,6 +2,7 @@
 
 import json
 import os
+import sqlite3
 import subprocess
 import sys
 import tempfile
@@ -38,14 +39,14 @@ class Stacks(unittest.TestCase):
         self.addCleanup(folder.cleanup)
         os.chdir(folder.name)
 
-    def record(self, python, program):
+    def record(self, python, program, *options):
         before = []
         if runtime := os.environ["WM_SANITIZER"]:
             # The runtime looks for the C++ library as it starts.
             own = Path(python).parents[1] / "lib/libstdc++.so.6"
             preload = f"{runtime}:{own if own.exists() else own.name}"
             before = ["env", f"LD_PRELOAD={preload}", "ASAN_OPTIONS=detect_leaks=0"]
-        command = (BUILD / "warpmeter", "stat", "-o", "run.db", "--", *before, python)
+        command = (BUILD / "warpmeter", "stat", *options, "-o", "run.db", "--", *before, python)
         self.assertEqual(output_of(*command, HERE / program), output_of(python, HERE / program))
 
     def report(self, by):
@@ -125,6 +126,18 @@ class Stacks(unittest.TestCase):
                     ("module", {"Sequential/Inner": 24, "(no module)": 6}),
                 ):
                     self.assertEqual(self.launches_by(by), expected)
+
+    def test_a_backward_pass_has_its_lines_where_a_window_opens_after_the_forward_pass(self):
+        for python in self.pythons_with_torch():
+            with self.subTest(python):
+                self.record(python, "pausing_program.py", "--overhead", "0.2%", "-m", "duration")
+                holes = "SELECT count(*) FROM windows WHERE hole_ns > 0"
+                self.assertGreater(sqlite3.connect("run.db").execute(holes).fetchone()[0], 5)
+                report = self.report("line")
+                total = sum(kernel["launches"] for kernel in report["kernels"])
+                line = line_with("pausing_program.py", "fake_ops.run")
+                found = sum(site["launches"] for site in report["sites"] if site["line"] == line)
+                self.assertGreater(found, 0.99 * total)
 
 
 if __name__ == "__main__":

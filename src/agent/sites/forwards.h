@@ -18,7 +18,10 @@ void wm_forwards_note(uint64_t first, uint32_t (*site_of_frames)(void));
  * was last seen, or else at the launch's frames. */
 void wm_forwards_foretell(uint64_t habit, uint32_t (*site_of_frames)(void));
 
-/* 0 where it is not known. */
+/* As the node runs. 0 where it is not known. */
 uint32_t wm_forwards_find(uint64_t thread, uint64_t node);
+/* Under --overhead: the most nanoseconds between a node's making and its run since the last call,
+ * or 0 where none was seen. */
+uint64_t wm_forwards_take_longest_wait(void);
 
 #endif

@@ -15,7 +15,7 @@ enum {
 #define UNSEEN UINT32_MAX
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static struct wm_rest_switch callbacks;
+static void (*set_callbacks)(enum wm_callbacks which, bool on);
 static atomic_bool is_on;
 static bool is_paused;
 static _Atomic uint32_t expected;
@@ -31,10 +31,11 @@ static void let_go(void)
     pthread_mutex_unlock(&lock);
 }
 
-void wm_rest_open(const struct wm_rest_switch *given)
+void wm_rest_open(void (*set)(enum wm_callbacks which, bool on))
 {
-    callbacks = *given;
-    callbacks.disable(callbacks.handle_of_sample);
+    set_callbacks = set;
+    set(WM_ALL_OPERATORS, true);
+    set(WM_BACKWARD_NODES, true);
     /* Switching takes a lock of PyTorch's, which a loader's worker needs for its first operator. */
     pthread_atfork(hold, let_go, let_go);
 }
@@ -49,11 +50,11 @@ static void turn(bool on)
     hold();
     if (on && !is_on && !is_paused) {
         is_on = true;
-        callbacks.disable(callbacks.handle);
-        callbacks.enable(callbacks.handle_of_sample);
+        set_callbacks(WM_ALL_OPERATORS, false);
+        set_callbacks(WM_SAMPLED_OPERATORS, true);
     } else if (!on && is_on && !is_paused) {
-        callbacks.disable(callbacks.handle_of_sample);
-        callbacks.enable(callbacks.handle);
+        set_callbacks(WM_SAMPLED_OPERATORS, false);
+        set_callbacks(WM_ALL_OPERATORS, true);
         is_on = false;
     }
     let_go();
@@ -62,10 +63,9 @@ static void turn(bool on)
 void wm_rest_pause(bool pauses)
 {
     hold();
-    void (*change)(uint64_t handle) = pauses ? callbacks.disable : callbacks.enable;
     if (pauses != is_paused) {
-        change(is_on ? callbacks.handle_of_sample : callbacks.handle);
-        change(callbacks.handle_of_nodes);
+        set_callbacks(is_on ? WM_SAMPLED_OPERATORS : WM_ALL_OPERATORS, !pauses);
+        set_callbacks(WM_BACKWARD_NODES, !pauses);
     }
     is_paused = pauses;
     let_go();

@@ -7,16 +7,16 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-struct wm_rest_switch {
-    void (*disable)(uint64_t handle);
-    void (*enable)(uint64_t handle);
-    uint64_t handle;
-    uint64_t handle_of_sample;
-    /* Of the callbacks of backward nodes, which rest only in a pause. */
-    uint64_t handle_of_nodes;
+enum wm_callbacks {
+    WM_ALL_OPERATORS,
+    WM_SAMPLED_OPERATORS,
+    /* These rest only in a pause. */
+    WM_BACKWARD_NODES,
+    WM_CALLBACKS_COUNT,
 };
 
-void wm_rest_open(const struct wm_rest_switch *given);
+/* All are off at first. `set` is called by one thread at a time, and only for a change. */
+void wm_rest_open(void (*set)(enum wm_callbacks which, bool on));
 bool wm_rest_is_on(void);
 /* While launches are not followed. */
 void wm_rest_pause(bool pauses);

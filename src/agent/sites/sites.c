@@ -1,12 +1,16 @@
 #include "agent/sites/sites.h"
 
+#include <sys/param.h>
+
 #include "agent/shared/orders.h"
+#include "agent/sites/forwards.h"
 #include "agent/sites/native.h"
 #include "agent/sites/python.h"
 #include "agent/sites/torch.h"
 #include "agent/sites/tree.h"
 #include "agent/sites/waits.h"
 #include "base/clock.h"
+#include "wire/cadence.h"
 
 enum {
     /* A launch keeps its site if its record comes within this many later driver calls. */
@@ -30,6 +34,7 @@ static _Atomic uint64_t nodes[NODES_REMEMBERED];
 static atomic_bool is_open;
 static atomic_bool is_paused;
 static atomic_bool has_backward;
+static _Atomic int64_t lead_in = WM_SHORTEST_WINDOW_NS;
 static bool has_python;
 static atomic_bool awaits_torch;
 /* That of the call that this thread is in. */
@@ -62,17 +67,26 @@ void wm_sites_abandon(void)
     wm_waits_stop();
 }
 
+static int64_t lead_in_for(uint64_t longest_wait)
+{
+    /* Steps vary, and a thread may wake late. */
+    int64_t with_margin = (int64_t)(longest_wait + longest_wait / 2 + 2 * WM_MILLISECOND);
+    return longest_wait ? MIN(with_margin, WM_SHORTEST_WINDOW_NS) : WM_SHORTEST_WINDOW_NS;
+}
+
 void wm_sites_pause(bool pauses)
 {
     if (!is_open || atomic_exchange(&is_paused, pauses) == pauses)
         return;
     wm_torch_pause(pauses);
     wm_waits_pause(pauses);
+    if (pauses)
+        lead_in = lead_in_for(wm_forwards_take_longest_wait());
 }
 
-bool wm_sites_has_backward(void)
+int64_t wm_sites_lead_in(void)
 {
-    return has_backward;
+    return has_backward ? lead_in : 0;
 }
 
 static uint32_t site_of(const struct wm_host_call *call)

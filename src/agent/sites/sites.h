@@ -10,8 +10,9 @@
 void wm_sites_open(void);
 /* While no calls are followed, nothing else need cost the program anything. */
 void wm_sites_pause(bool pauses);
-/* Whether a launch of a backward pass has been seen. */
-bool wm_sites_has_backward(void);
+/* How long before a window the pause must end, for backward passes to get their lines from their
+ * forward passes. At most a shortest window, and 0 until a backward pass has been seen. */
+int64_t wm_sites_lead_in(void);
 /* When the trace has ended, as it has in the child of a fork. */
 void wm_sites_abandon(void);
 

@@ -75,6 +75,9 @@ static const struct wm_torch_layout *layout;
 static atomic_bool is_active;
 static atomic_uint pause_count;
 static const char *(*name_of)(const char *record);
+/* Both take a lock in every release that has a layout. */
+static uint64_t (*add_callback)(struct callback callback);
+static void (*remove_callback)(uint64_t handle);
 
 static uint64_t field_of(const char *record, int offset)
 {
@@ -310,28 +313,34 @@ static const struct wm_torch_layout *layout_of(int major, int minor)
     return NULL;
 }
 
+/* One that is only disabled still costs each backward node 160 ns. */
+static void set_callbacks(enum wm_callbacks which, bool on)
+{
+    static const struct callback callbacks[WM_CALLBACKS_COUNT] = {
+        [WM_ALL_OPERATORS] = {operator_started, operator_ended, 1, .scopes[SCOPE_OPERATOR] = true},
+        [WM_SAMPLED_OPERATORS] = {operator_started, operator_ended, SAMPLED_SHARE,
+                                  .scopes[SCOPE_OPERATOR] = true},
+        [WM_BACKWARD_NODES] = {node_started, node_ended, 1, .scopes[SCOPE_BACKWARD] = true}};
+    static uint64_t handles[WM_CALLBACKS_COUNT];
+    if (on)
+        handles[which] = add_callback(callbacks[which]);
+    else
+        remove_callback(handles[which]);
+}
+
 static bool add_callbacks(void *library)
 {
-    uint64_t (*add)(struct callback) = (uint64_t(*)(struct callback))dlsym(
+    add_callback = (uint64_t(*)(struct callback))dlsym(
         library, "_ZN2at17addGlobalCallbackENS_22RecordFunctionCallbackE");
+    remove_callback = (void (*)(uint64_t))dlsym(library, "_ZN2at14removeCallbackEm");
     name_of = (const char *(*)(const char *))dlsym(library, "_ZNK2at14RecordFunction4nameEv");
     struct wm_node_counters counters = {
         .next_node = (uint64_t(*)(void))dlsym(library, "_ZN2at15sequence_number4peekEv"),
         .thread = (uint64_t(*)(void))dlsym(library, "_ZN2at14RecordFunction15currentThreadIdEv")};
-    struct wm_rest_switch rest = {
-        .disable = (void (*)(uint64_t))dlsym(library, "_ZN2at15disableCallbackEm"),
-        .enable = (void (*)(uint64_t))dlsym(library, "_ZN2at16reenableCallbackEm")};
-    if (!add || !name_of || !counters.next_node || !counters.thread || !rest.disable ||
-        !rest.enable)
+    if (!add_callback || !remove_callback || !name_of || !counters.next_node || !counters.thread)
         return false;
     wm_forwards_open(&counters);
-    rest.handle =
-        add((struct callback){operator_started, operator_ended, 1, .scopes[SCOPE_OPERATOR] = true});
-    rest.handle_of_sample = add((struct callback){operator_started, operator_ended, SAMPLED_SHARE,
-                                                  .scopes[SCOPE_OPERATOR] = true});
-    rest.handle_of_nodes =
-        add((struct callback){node_started, node_ended, 1, .scopes[SCOPE_BACKWARD] = true});
-    wm_rest_open(&rest);
+    wm_rest_open(set_callbacks);
     is_active = true;
     return true;
 }

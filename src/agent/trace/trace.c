@@ -174,7 +174,7 @@ static void enter(enum wm_trace_state next, int64_t now)
                                         next,
                                         (uint32_t)MIN(switching_ns, WM_SECOND),
                                         can_hush && !hush_failed ? 0 : calls_heard,
-                                        wm_sites_has_backward()};
+                                        (uint32_t)wm_sites_lead_in()};
     state = next;
     calls_heard = 0;
     switching_ns = next == WM_TRACE_ON ? switching_ns : 0;
@@ -217,9 +217,9 @@ static const struct wm_hooks hooks = {
 
 static bool needs_calls_between_windows(struct wm_cadence pace, int64_t now)
 {
-    /* A backward pass gets its lines from the forward pass, which may precede the window. */
-    return (wm_sites_has_backward() && wm_is_traced_at(pace, now + FLUSH_PERIOD)) ||
-           wm_now() < capture_ends_by || (wm_orders()->tells_of_gpus && !has_told_of_gpu);
+    int64_t lead_in = wm_sites_lead_in();
+    return (lead_in && wm_is_traced_at(pace, now + lead_in)) || wm_now() < capture_ends_by ||
+           (wm_orders()->tells_of_gpus && !has_told_of_gpu);
 }
 
 /* The gate must be closed. */
@@ -356,11 +356,20 @@ static void tend(void)
         wm_activity_flush(cupti, false, &ignored);
 }
 
+static int64_t time_until_tending(void)
+{
+    int64_t now = wm_real_time(), left = FLUSH_PERIOD - now % FLUSH_PERIOD;
+    int64_t lead_in = state == WM_TRACE_BETWEEN_WINDOWS ? wm_sites_lead_in() : 0;
+    return lead_in && left > lead_in && wm_is_traced_at(wm_channel_pace(), now + left)
+               ? left - lead_in
+               : left;
+}
+
 static void *tend_now_and_then(void *unused)
 {
     (void)unused;
     while (!over) {
-        wm_sleep((uint64_t)(FLUSH_PERIOD - wm_real_time() % FLUSH_PERIOD));
+        wm_sleep((uint64_t)time_until_tending());
         pthread_mutex_lock(&control);
         if (!over)
             tend();
