@@ -168,7 +168,7 @@ static void weigh(struct wm_lot *lot, struct wm_coverage *coverage)
     for (size_t i = 0; lot->has_holes && i < lot->count; i++) {
         struct wm_lot_launch *entry = &lot->launches[i];
         const struct wm_window *window = wm_coverage_weigh(coverage, &entry->launch);
-        entry->extra = window ? (float)window->extra : 0;
+        entry->extra = (float)wm_extra_of(window, &entry->launch);
         entry->hand = window ? (uint8_t)window->hand : 0;
     }
 }

@@ -6,6 +6,7 @@
 #include <sys/param.h>
 
 #include "collect/pacer.h"
+#include "collect/whole_steps.h"
 #include "store/windows.h"
 
 /* What is left of the highest rate of launches, and of the busiest share, after each window. */
@@ -20,6 +21,8 @@
 /* Launches are weighed within this time. */
 #define MEMORY_NS (180 * SECOND_NS)
 #define LONG_QUEUE_NS (SECOND_NS / 1000)
+/* After a window and its last launch, more are awaited for so long. */
+#define LATEST_LAUNCH_NS (3 * SECOND_NS)
 #define NOTE_PERIOD_NS (10 * SECOND_NS)
 enum {
     /* Launches of older windows no longer change what those stand for. */
@@ -29,6 +32,8 @@ enum {
      * the rest of their phase, and leave the other windows as they are. */
     ONSET_HAND = 0,
     SKIPPED_FOR_LONG_HOLES = 0xC000,
+    /* The work of shorter steps is not known well enough to leave out the rest. */
+    BLURS_IN_WHOLE_STEPS = 20,
 };
 
 /* A moment on the GPU, and the work done by then, or NaN. */
@@ -46,6 +51,11 @@ struct yield {
     bool was_idle;
     struct mark start;
     struct mark end;
+    struct wm_step_search search;
+    int64_t last_arrival_ns;
+    /* On the GPU, the length of its whole steps and their end, where it has a cut. */
+    int64_t steps_ns;
+    struct mark steps_end;
     /* Where the work of earlier windows ended, and whether a hole has come since. */
     struct mark before;
     bool follows_hole;
@@ -68,6 +78,7 @@ struct lane {
     size_t count;
     unsigned holes;
     int64_t last_called_ns;
+    size_t launches_in_step;
     /* The highest of the latest windows. */
     double launches_a_second;
     double nodes_a_second;
@@ -107,6 +118,8 @@ struct wm_coverage *wm_coverage_open(struct wm_writer *writer,
 
 static void clear_lane(struct lane *lane)
 {
+    for (size_t i = 0; i < lane->count; i++)
+        wm_step_search_end(&lane->yields[i].search);
     free(lane->windows);
     free(lane->yields);
 }
@@ -279,6 +292,7 @@ const struct wm_window *wm_coverage_weigh(struct wm_coverage *coverage,
     if (index < 0)
         return NULL;
     lane->yields[index].is_weighed = true;
+    wm_step_search_end(&lane->yields[index].search);
     return &lane->windows[index];
 }
 
@@ -322,6 +336,10 @@ void wm_coverage_add_launch(struct wm_coverage *coverage, const struct wm_launch
     yield->launches.queued += !is_node && was_queued;
     lane->last_called_ns = launch->called_ns;
     yield->is_stored = false;
+    yield->last_arrival_ns = coverage->polled_ns;
+    wm_step_search_add(&yield->search, launch);
+    if (!yield->is_weighed)
+        lane->windows[index].cut_ns = 0;
     double seconds = seconds_of(&lane->windows[index], yield);
     lane->launches_a_second = fmax(
         lane->launches_a_second, wm_pacer_launches_in(&coverage->pacer, yield->launches) / seconds);
@@ -414,6 +432,36 @@ static void compare(struct wm_coverage *coverage, const struct wm_window *window
             wm_pacer_launches_in(&coverage->pacer, yield->launches) / seconds_of(window, yield));
 }
 
+/* Once a whole poll has brought no more of a closed window's launches. */
+static void cut_after_steps(const struct wm_coverage *coverage, struct lane *lane, size_t index,
+                            struct wm_gpu_work gpu, bool is_last_chance)
+{
+    struct wm_window *window = &lane->windows[index];
+    struct yield *yield = &lane->yields[index];
+    int64_t quiet_ns = coverage->polled_ns - MAX(yield->last_arrival_ns, window->period.end_ns);
+    if (window->extra > 0 && yield->search.has_new &&
+        (is_last_chance || quiet_ns > WM_SHORTEST_WINDOW_NS)) {
+        struct wm_whole_steps steps = wm_step_search_find(&yield->search, &lane->launches_in_step);
+        int64_t blur_ns = gpu.odometer ? wm_odometer_blur(gpu.odometer) : 0;
+        bool cuts = steps.cut_ns && steps.span_ns > BLURS_IN_WHOLE_STEPS * blur_ns;
+        window->cut_ns = cuts ? steps.cut_ns : 0;
+        window->extra_before_cut = cuts ? window->extra / steps.share : 0;
+        yield->steps_ns = steps.span_ns;
+        yield->is_stored = false;
+    }
+    if (yield->launches.all && quiet_ns > LATEST_LAUNCH_NS)
+        wm_step_search_end(&yield->search);
+}
+
+static double work_stood_for(const struct wm_window *window, struct yield *marks,
+                             struct wm_gpu_work gpu, bool is_last_chance)
+{
+    if (!window->cut_ns || gpu.is_shared)
+        return window->extra * (marks->end.work - marks->start.work);
+    read_mark(&marks->steps_end, marks->start.time_ns + marks->steps_ns, gpu, is_last_chance);
+    return window->extra_before_cut * (marks->steps_end.work - marks->start.work);
+}
+
 static bool differs(double one, double other)
 {
     return one != other && !(isnan(one) && isnan(other));
@@ -445,6 +493,7 @@ static void settle(struct wm_coverage *coverage, struct lane *lane, bool is_last
     struct mark before = lane->yields[first].before;
     bool follows_hole = lane->yields[first].follows_hole;
     for (size_t i = first; i < lane->count; i++) {
+        cut_after_steps(coverage, lane, i, gpu, is_last_chance);
         lane->yields[i].before = before;
         lane->yields[i].follows_hole = follows_hole;
         struct wm_window window = lane->windows[i], *stored = &lane->windows[i];
@@ -462,7 +511,7 @@ static void settle(struct wm_coverage *coverage, struct lane *lane, bool is_last
             read_mark(&marks->start, period.start_ns, gpu, is_last_chance);
             read_mark(&marks->end, period.end_ns, gpu, is_last_chance);
             double missed = follows_hole ? marks->start.work - before.work : 0;
-            double stood = window.extra * (marks->end.work - marks->start.work);
+            double stood = work_stood_for(&window, marks, gpu, is_last_chance);
             /* What was known stays, though the odometer has forgotten it. */
             if (!isnan(missed + stood) || !yield->is_stored) {
                 window.hole_work = isnan(missed + stood) ? NAN : fmax(missed, 0);
@@ -489,7 +538,7 @@ static void forget_old(struct lane *lane, int64_t now_ns)
     size_t old = 0;
     while (old + WINDOWS_UNSETTLED < lane->count &&
            lane->windows[old].period.end_ns < now_ns - MEMORY_NS)
-        old++;
+        wm_step_search_end(&lane->yields[old++].search);
     if (!old)
         return;
     lane->count -= old;

@@ -25,6 +25,15 @@ ptrdiff_t wm_window_of(const struct wm_window *windows, size_t count,
     return (ptrdiff_t)low - 1;
 }
 
+double wm_extra_of(const struct wm_window *window, const struct wm_launch *launch)
+{
+    if (!window)
+        return 0;
+    if (!window->cut_ns)
+        return window->extra;
+    return launch->called_ns < window->cut_ns ? window->extra_before_cut : 0;
+}
+
 struct wm_period wm_untraced_by(const struct wm_window *window)
 {
     struct wm_period period = window->period;

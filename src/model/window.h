@@ -21,9 +21,13 @@ struct wm_window {
     struct wm_period period;
     /* It is no window, but time in which the program's own profiler had the trace. */
     bool is_pause;
-    /* Each of its launches stands for so many more. */
+    /* Its launches stand for so many more each. */
     double extra;
     unsigned hand;
+    /* Unless this is 0, those called from then on are part of a step, and stand for none. Those of
+     * the whole steps before make up for them. */
+    int64_t cut_ns;
+    double extra_before_cut;
 
     /* The rest add up, where one stands for `count` old ones that have no detail left. */
     uint64_t count;
@@ -62,6 +66,9 @@ struct wm_scaling_error {
  * where it precedes them all. */
 ptrdiff_t wm_window_of(const struct wm_window *windows, size_t count,
                        const struct wm_launch *launch);
+
+/* What a launch of that window, which may be NULL, stands for beside itself. */
+double wm_extra_of(const struct wm_window *window, const struct wm_launch *launch);
 
 /* The time before a window's end in which launch calls were not traced. It is empty where there is
  * none, and for windows that have been joined. */

@@ -203,9 +203,10 @@ CREATE TABLE untotalled (
 );
 
 -- Where a process was not traced throughout: the windows of --overhead, and the pauses for its own
--- profiler. Each launch whose call is in a window stands for `extra` more. The hole is the untraced
--- time before a row, and `stood` is what the row stands for, in time and in a sampled counter's
--- work. Where there is no detail, a row stands for `count` of them.
+-- profiler. Each launch whose call is in a window stands for `extra` more. Where `cut_ns` is not 0,
+-- whole steps end there: earlier calls stand for `extra_before_cut`, and the rest for none. The hole
+-- is the untraced time before a row, and `stood` is what the row stands for, in time and in a
+-- sampled counter's work. Where there is no detail, a row stands for `count` of them.
 CREATE TABLE windows (
     context INTEGER NOT NULL REFERENCES contexts,
     start_ns INTEGER NOT NULL,
@@ -219,6 +220,8 @@ CREATE TABLE windows (
     stood_ns REAL NOT NULL,
     hole_work REAL,
     stood_work REAL,
+    cut_ns INTEGER NOT NULL,
+    extra_before_cut REAL NOT NULL,
     PRIMARY KEY (context, start_ns)
 ) WITHOUT ROWID;
 

@@ -12,13 +12,15 @@
 void wm_writer_set_window(struct wm_writer *writer, const struct wm_window *window)
 {
     sqlite3_stmt *insert = wm_writer_prepare(
-        writer, "INSERT OR REPLACE INTO windows VALUES (?1, ?2, ?3, ?4, ?9, ?5, ?6, ?7, ?8, ?10, "
-                "?11, ?12)");
+        writer, "INSERT OR REPLACE INTO windows VALUES (?1, ?2, ?3, ?4, ?10, ?5, ?6, ?7, ?8, ?11, "
+                "?12, ?13, ?9, ?14)");
     const int64_t integers[] = {
         window->context, window->period.start_ns, window->period.end_ns, window->is_pause,
-        window->hand,    (int64_t)window->count,  window->length_ns,     window->hole_ns};
+        window->hand,    (int64_t)window->count,  window->length_ns,     window->hole_ns,
+        window->cut_ns};
     /* SQLite takes NaN as NULL. */
-    const double reals[] = {window->extra, window->stood_ns, window->hole_work, window->stood_work};
+    const double reals[] = {window->extra, window->stood_ns, window->hole_work, window->stood_work,
+                            window->extra_before_cut};
     int place = 0;
     for (size_t i = 0; i < WM_COUNT_OF(integers); i++)
         sqlite3_bind_int64(insert, ++place, integers[i]);
@@ -33,8 +35,9 @@ void wm_writer_join_windows(struct wm_writer *writer)
     wm_writer_execute(
         writer,
         "REPLACE INTO windows SELECT context, min(w.start_ns), max(w.end_ns), pause, 0, hand, "
-        "sum(count), sum(length_ns), sum(hole_ns), sum(stood_ns), sum(hole_work), sum(stood_work) "
-        "FROM " THINNED_WINDOWS " GROUP BY t.start_ns, context, pause, hand, hole_work IS NULL; "
+        "sum(count), sum(length_ns), sum(hole_ns), sum(stood_ns), sum(hole_work), sum(stood_work), "
+        "0, 0 FROM " THINNED_WINDOWS
+        " GROUP BY t.start_ns, context, pause, hand, hole_work IS NULL; "
         "DELETE FROM windows WHERE (context, start_ns) IN (SELECT context, w.start_ns "
         "FROM " THINNED_WINDOWS " EXCEPT SELECT context, min(w.start_ns) FROM " THINNED_WINDOWS
         " GROUP BY t.start_ns, context, pause, hand, hole_work IS NULL)");
@@ -55,8 +58,9 @@ static bool is_valid(const struct wm_recording *recording, const struct wm_windo
 {
     return (uint64_t)window->context - 1 < recording->context_count &&
            window->period.start_ns <= window->period.end_ns && window->hand < WM_HANDS &&
-           window->extra >= 0 && window->extra < 1e9 && window->length_ns >= 0 &&
-           window->hole_ns >= 0 && is_amount(window->stood_ns) &&
+           window->extra >= 0 && window->extra < 1e9 && window->extra_before_cut >= 0 &&
+           window->extra_before_cut < 1e9 && window->length_ns >= 0 && window->hole_ns >= 0 &&
+           is_amount(window->stood_ns) &&
            (isnan(window->hole_work) ||
             (is_amount(window->hole_work) && is_amount(window->stood_work)));
 }
@@ -79,7 +83,9 @@ bool wm_recording_read_windows(struct wm_recording *recording, struct wm_problem
                                    .hole_ns = wm_time_at(row, 8),
                                    .stood_ns = real_at(row, 9),
                                    .hole_work = real_at(row, 10),
-                                   .stood_work = real_at(row, 11)};
+                                   .stood_work = real_at(row, 11),
+                                   .cut_ns = sqlite3_column_int64(row, 12),
+                                   .extra_before_cut = sqlite3_column_double(row, 13)};
         if (is_valid(recording, &window))
             *WM_APPEND(recording->windows, recording->window_count) = window;
         else

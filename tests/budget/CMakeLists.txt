@@ -9,5 +9,6 @@ foreach(test test_drawn_programs test_pacing test_phases test_scaling)
 endforeach()
 wm_add_test(test_retaking wm_test_series)
 wm_add_test(test_surplus wm_test_series wm_analysis)
+wm_add_test(test_whole_steps wm_collect)
 set_tests_properties(test_coming_back test_drawn_programs test_overhead test_retaking
   PROPERTIES LABELS full)

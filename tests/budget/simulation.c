@@ -138,7 +138,8 @@ static void keep_pace(struct simulation *simulation, int64_t now_ns)
         wm_coverage_note(
             simulation->coverage, PID,
             &(struct wm_window_message){.length_ns = simulation->window_ends_ns - now_ns,
-                                        .state = on ? WM_TRACE_ON : WM_TRACE_BETWEEN_WINDOWS},
+                                        .state = on ? WM_TRACE_ON : WM_TRACE_BETWEEN_WINDOWS,
+                                        .unmuted_calls = simulation->workload->is_unmuted},
             now_ns);
     if (simulation->is_on)
         simulation->hole_began_ns = now_ns;

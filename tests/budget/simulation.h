@@ -42,6 +42,8 @@ struct workload {
     int64_t interlude_ns;
     /* A step is one call. */
     bool is_graph;
+    /* CUPTI goes on hearing graphs between the windows. */
+    bool is_unmuted;
     int64_t sample_ns;
     bool is_unsampled;
     /* Its shut-down lasts until a window has begun. */

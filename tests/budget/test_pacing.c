@@ -92,7 +92,7 @@ static void an_affordable_trace_is_whole(void **state)
     assert_int_equal(count_of(report, "findings"), 0);
 }
 
-static void what_a_graph_loses_between_windows_is_told(void **state)
+static void what_an_unmuted_graph_loses_between_windows_is_told(void **state)
 {
     (void)state;
     struct workload graph = host_bound;
@@ -100,6 +100,8 @@ static void what_a_graph_loses_between_windows_is_told(void **state)
     graph.is_graph = true;
     /* Its 2,000 nodes a second lose 0.006%. */
     graph.budget = 0.00002;
+    assert_int_equal(count_of(simulated(graph, 1), "findings"), 1);
+    graph.is_unmuted = true;
     assert_contains(finding_of(simulated(graph, 1), "unsupported_platform"), "graph node");
 }
 
@@ -162,7 +164,7 @@ int main(void)
         cmocka_unit_test(room_is_left_for_the_sampler_where_the_gpu_bounds_the_step),
         cmocka_unit_test(launches_far_ahead_of_the_gpu_leave_room_for_more_windows),
         cmocka_unit_test(an_affordable_trace_is_whole),
-        cmocka_unit_test(what_a_graph_loses_between_windows_is_told),
+        cmocka_unit_test(what_an_unmuted_graph_loses_between_windows_is_told),
         cmocka_unit_test(a_program_that_rests_between_steps_does_not_hide_the_cost),
         cmocka_unit_test(a_trace_that_was_free_is_measured_again_in_the_next_phase),
         cmocka_unit_test(other_work_in_the_holes_is_not_taken_for_the_cost),

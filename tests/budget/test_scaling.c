@@ -35,7 +35,28 @@ static void the_last_hole_counts_though_the_program_ends_in_an_empty_window(void
         assert_int_equal(check_totals(simulated(brief, seed), &brief, 0.03), STEP_KERNELS);
 }
 
-static void so_does_the_one_before_a_long_rest(void **state)
+/* Steps of 3.6 ms, or 4.5 ms in a window. */
+static const struct workload decoding = {.seconds = 9,
+                                         .budget = 0.01,
+                                         .notes_sites = true,
+                                         .launches = 86,
+                                         .kernel_ns = 2000,
+                                         .call_ns = 14000,
+                                         .trace_ns = 3500,
+                                         .stall_ns = MS / 10,
+                                         .queue_ns = 4 * MS,
+                                         .sample_ns = MS};
+
+static void a_hole_counts_whole_though_the_next_window_ends_early(void **state)
+{
+    (void)state;
+    struct workload ending = decoding;
+    ending.ends_in_window = true;
+    for (unsigned seed = 4; seed < 6; seed++)
+        assert_int_equal(check_totals(simulated(ending, seed), &ending, 0.01), STEP_KERNELS);
+}
+
+static void the_hole_before_a_long_rest_counts(void **state)
 {
     (void)state;
     struct workload resting = host_bound;
@@ -44,6 +65,19 @@ static void so_does_the_one_before_a_long_rest(void **state)
     resting.hang_ns = 40000 * MS;
     for (unsigned seed = 0; seed < 3; seed++)
         assert_int_equal(check_totals(simulated(resting, seed), &resting, 0.02), STEP_KERNELS);
+}
+
+static void only_whole_steps_stand_for_a_hole(void **state)
+{
+    (void)state;
+    struct workload training = decoding;
+    training.launches = 400;
+    /* A window holds five steps and most of another. */
+    for (unsigned seed = 0; seed < 3; seed++) {
+        assert_int_equal(check_totals(simulated(training, seed), &training, 0.01), STEP_KERNELS);
+        json_t *detail = report_of("--from 0s --to 99s");
+        assert_int_equal(check_totals(detail, &training, 0.01), STEP_KERNELS);
+    }
 }
 
 static void tiny_kernels_that_the_trace_swells_and_slows_are_scaled(void **state)
@@ -225,7 +259,9 @@ int main(void)
         cmocka_unit_test(a_steady_program_is_scaled_up_within_its_budget),
         cmocka_unit_test(launches_are_scaled_though_every_later_window_is_idle),
         cmocka_unit_test(the_last_hole_counts_though_the_program_ends_in_an_empty_window),
-        cmocka_unit_test(so_does_the_one_before_a_long_rest),
+        cmocka_unit_test(a_hole_counts_whole_though_the_next_window_ends_early),
+        cmocka_unit_test(only_whole_steps_stand_for_a_hole),
+        cmocka_unit_test(the_hole_before_a_long_rest_counts),
         cmocka_unit_test(tiny_kernels_that_the_trace_swells_and_slows_are_scaled),
         cmocka_unit_test(bursts_within_one_sample_are_not_scaled_twice),
         cmocka_unit_test(a_hang_keeps_its_detail_and_holes_do_not_pass_for_one),

@@ -179,7 +179,7 @@ static void add_share(void *argument, const struct wm_launch *launch, const stru
     }
     const struct wm_window *window = wm_recording_window_of(joining->plan->file, launch);
     struct wm_extras extras;
-    wm_extras_of_launch(&extras, window ? window->extra : 0, window ? window->hand : 0, launch);
+    wm_extras_of_launch(&extras, wm_extra_of(window, launch), window ? window->hand : 0, launch);
     wm_subtotals_add_launch(&joining->set,
                             &(struct wm_subtotal){.launch = *launch,
                                                   .timeline = joining->timeline,

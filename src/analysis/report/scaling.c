@@ -73,8 +73,8 @@ static void survey_window(struct wm_scaling *scaling, struct wm_context_scaling 
     scaling->hole_seconds += hole_ns / 1e9;
     if (reach == WM_REACH_LAST_WINDOW && !window->length_ns)
         return;
-    /* A window's extra allows for the program being slower in it. */
-    double owed_ns = window->hole_ns && window->stood_ns > 0 ? of_hole * window->stood_ns : hole_ns;
+    /* A window's extra allows for the program being slower in it, but not for its ending early. */
+    double owed_ns = window->hole_ns ? fmax(of_hole * window->stood_ns, hole_ns) : 0;
     add_to(&survey->time, window, owed_ns, own * window->stood_ns);
     if (window->stood_ns > LEAST_STANDING * (double)window->length_ns) {
         context->stands[window->hand] |= own > 0;
@@ -328,8 +328,9 @@ void wm_scaler_visit(void *argument, const struct wm_launch *launch, const struc
         extras = *share->extras;
     } else if (!launch->repeats) {
         ptrdiff_t index = wm_window_of(context->windows, context->window_count, launch);
-        wm_extras_of_launch(&extras, index < 0 ? 0 : context->windows[index].extra,
-                            index < 0 ? 0 : context->windows[index].hand, launch);
+        const struct wm_window *window = index < 0 ? NULL : &context->windows[index];
+        wm_extras_of_launch(&extras, wm_extra_of(window, launch), window ? window->hand : 0,
+                            launch);
     }
     struct wm_scaling_error error = {.traced = extras.traced,
                                      .unseen = context->unseen,
