@@ -113,7 +113,10 @@ def durations(path: Path, name: str, rounds: Rounds) -> Durations:
     steps = sum(each.steps for each in rounds)
     values = {kernel["symbol"]: kernel["metrics"]["duration"] for kernel in report["kernels"]}
     return {
-        symbol: {key: (value[key] or value["value"]) / steps for key in ("value", "low", "high")}
+        symbol: {
+            key: value["value" if value[key] is None else key] / steps
+            for key in ("value", "low", "high")
+        }
         for symbol, value in values.items()
     }
 

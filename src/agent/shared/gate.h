@@ -1,5 +1,6 @@
 /* Keeps the program's launches out of the driver while CUPTI is switched. If another thread
- * launches meanwhile, PC sampling deadlocks, and the trace sometimes crashes. Thread-safe. */
+ * launches meanwhile, PC sampling deadlocks, and nobody knows whether it was traced. Thread-safe.
+ */
 #ifndef WM_AGENT_SHARED_GATE_H
 #define WM_AGENT_SHARED_GATE_H
 
