@@ -1,7 +1,7 @@
-// Work for --overhead: windows SECONDS [brief|many]. Threads launch and copy, with kernels that wait
-// for each other, and then a graph is replayed far ahead of the GPU. With `brief`, there is only a
-// short graph, whose launches are each awaited. With `many`, there are several of those, and some
-// are rare or change. It prints how often `count` and `node` ran, as the GPU has counted.
+// Work for --overhead: windows SECONDS [brief|many]. Threads launch and copy, with kernels that
+// wait for each other, and then a graph is replayed far ahead of the GPU. With `brief`, there is
+// only a short graph, whose launches are each awaited. With `many`, there are several of those, and
+// some are rare or change. It prints how often `count` and `node` ran, as the GPU has counted.
 #include <chrono>
 #include <cstdio>
 #include <cstdlib>
