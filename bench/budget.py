@@ -124,11 +124,13 @@ def durations(path: Path, name: str, rounds: Rounds) -> Durations:
 def compare(name: str, path: Path, rounds: Rounds, whole: Durations) -> dict[str, float]:
     scaled = durations(path, name, rounds)
     longest = list(whole.items())[:10]
-    inside, between = split(warm(rounds), path)
+    steady = warm(rounds)
+    inside, between = split(steady, path)
+    usual = in_yardsticks(between)
     return {
-        "inside_to_between": in_yardsticks(inside) / in_yardsticks(between),
-        "all_to_between": in_yardsticks(warm(rounds)) / in_yardsticks(between),
-        "share_inside": len(inside) / len(warm(rounds)),
+        "inside_to_between": in_yardsticks(inside) / usual,
+        "all_to_between": in_yardsticks(steady) / usual,
+        "share_inside": len(inside) / len(steady),
         "worst_of_ten": max(abs(scaled[key]["value"] / each["value"] - 1) for key, each in longest),
         "intervals_that_hold": sum(
             scaled[key]["low"] <= each["value"] <= scaled[key]["high"] for key, each in longest
@@ -145,8 +147,9 @@ def measure(name: str, options: argparse.Namespace) -> None:
         for way in ["alone", "windows"][:: -1 if turn % 2 else 1]:
             path = options.folder / f"{name}-{way}-{turn}.db"
             rounds = run(way, name, options.seconds, path)
-            figures[f"{way}_ms"] = statistics.mean(each.step_ms for each in warm(rounds))
-            figures[f"{way}_yardsticks"] = in_yardsticks(warm(rounds))
+            steady = warm(rounds)
+            figures[f"{way}_ms"] = statistics.mean(each.step_ms for each in steady)
+            figures[f"{way}_yardsticks"] = in_yardsticks(steady)
             if way == "windows":
                 figures |= compare(name, path, rounds, whole)
         for unit, found in ratios.items():
