@@ -104,24 +104,26 @@ static double deviations_for(double freedom)
 
 /* Gives the inverse of how many windows of one size the hands are worth. */
 static double deal(struct wm_context_scaling *context, const struct measure *measure,
-                   const double *displaced)
+                   const struct wm_credits *credits)
 {
     double stood[WM_HANDS], concentration = 0;
     for (size_t hand = 0; hand < WM_HANDS; hand++)
         stood[hand] = context->stands[hand] ? context->factors[hand] * measure->stood[hand] : 0;
     double sum = wm_sum_of_hands(stood);
     for (size_t hand = 0; sum > 0 && hand < WM_HANDS; hand++) {
-        context->shares[hand] = (stood[hand] + displaced[hand]) / sum;
+        context->shares[hand] = (stood[hand] + credits->displaced[hand]) / sum;
         concentration += pow(stood[hand] / sum, 2);
     }
     double widening = deviations_for(fmax(1 / concentration - 1, 1)) / WM_DEVIATIONS_IN_MARGIN;
     /* The holes differ from the mean too, and more so the shorter they are. */
     widening *= sqrt(1 + 1 / fmax(context->unseen, 1));
-    /* A hand draws the mean towards itself, which hides part of its disagreement. */
-    for (size_t hand = 0; hand < WM_HANDS; hand++)
-        context->gains[hand] =
-            context->stands[hand] ? widening * sqrt(WM_DRAWS / fmax(1 - context->shares[hand], 0.1))
-                                  : ERROR_OF_ONE_WINDOW * sqrt(WM_DRAWS);
+    for (size_t hand = 0; hand < WM_HANDS; hand++) {
+        double own = context->factors[hand] * measure->stood[hand];
+        double of_tokens = fmax(ERROR_OF_ONE_WINDOW, own > 0 ? credits->errors[hand] / own : 0);
+        /* A hand draws the mean towards itself, which hides part of its disagreement. */
+        double of_windows = widening / sqrt(fmax(1 - context->shares[hand], 0.1));
+        context->gains[hand] = sqrt(WM_DRAWS) * (context->stands[hand] ? of_windows : of_tokens);
+    }
     return concentration;
 }
 
@@ -200,7 +202,7 @@ static void calibrate(struct wm_scaling *scaling, struct wm_context_scaling *con
     } else {
         set_factors(context, time->holes / wm_sum_of_hands(time->stood));
     }
-    double concentration = deal(context, measure, credits.displaced);
+    double concentration = deal(context, measure, &credits);
     double tail = measure->holes > 0 ? measure->tail / measure->holes : 0;
     context->common_error =
         hypot(hypot(goes_by_work ? ERROR_BY_WORK : ERROR_BY_TIME, context->shortfall / 2),

@@ -13,6 +13,9 @@
 #define SPAN_OF_NEXT_PHASE 3.0
 /* Of a phase that has only tokens, when it is last seen. */
 #define USUAL_AGE_NS 5e8
+#define OLDEST_AGE_NS (20 * USUAL_AGE_NS)
+/* As a share of the time in which it may have ended. */
+#define ERROR_OF_GUESSED_END 0.3
 #define LONG_HOLE_NS 6e10
 enum {
     FEWEST_HOLES = 3
@@ -46,15 +49,24 @@ static double pace_after(const struct wm_work_claim *claim, const struct wm_work
     return time_ns > 0 ? work / time_ns : 0;
 }
 
-/* The share of a hole that the first of two phases has filled. Where their paces do not tell, a
- * young phase is taken to end soon. */
-static double share_of_first(double first, double second, const struct wm_work_claim *claim)
+struct filling {
+    double time_ns;
+    double error_ns;
+};
+
+/* How much of a hole the first of two phases has filled. Where their paces do not tell, a young
+ * phase is taken to end soon. */
+static struct filling filling_by_first(double first, double second,
+                                       const struct wm_work_claim *claim)
 {
     double guess = sqrt(USUAL_AGE_NS / (USUAL_AGE_NS + claim->time_ns)) / 2;
     double doubt = pow(LEAST_CONTRAST * fmin(first, second), 2);
-    double share = ((first - second) * (claim->work / claim->time_ns - second) + doubt * guess) /
-                   (pow(first - second, 2) + doubt);
-    return fmin(fmax(share, 0), 1);
+    double weight = pow(first - second, 2) + doubt;
+    double share =
+        ((first - second) * (claim->work / claim->time_ns - second) + doubt * guess) / weight;
+    return (struct filling){claim->time_ns * fmin(fmax(share, 0), 1),
+                            ERROR_OF_GUESSED_END * fmin(claim->time_ns, OLDEST_AGE_NS) *
+                                sqrt(doubt / weight)};
 }
 
 /* A phase that has only tokens gets its part of the next hole. */
@@ -67,10 +79,11 @@ static void end_phases(struct wm_work_claim *claims, size_t count, const bool *s
             !claim->time_ns)
             continue;
         double first = pace_of(claim - 1), second = pace_after(claim, claims + count);
-        double filled_ns = claim->time_ns * share_of_first(first, second, claim);
-        double work = fmin(first * filled_ns, claim->work);
+        struct filling filling = filling_by_first(first, second, claim);
+        double work = fmin(first * filling.time_ns, claim->work);
         credits->work[last->hand] += work;
-        credits->displaced[last->hand] += fmin(second * filled_ns, work);
+        credits->displaced[last->hand] += (claim[-1].stood + work) * fmin(second / first, 1);
+        credits->errors[last->hand] = hypot(credits->errors[last->hand], first * filling.error_ns);
         claim->work -= work;
     }
 }

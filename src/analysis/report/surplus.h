@@ -16,9 +16,10 @@ struct wm_work_claim {
 struct wm_credits {
     /* What each hand must stand for beside its own work. It may be negative. */
     double work[WM_HANDS];
-    /* Of a hand of tokens: the work that the others would have had in the time that it was given.
-     */
+    /* Of a hand of tokens: the work that the others would have had in the time that it stands for,
+     * and how far its own may be off where the paces do not tell when its phase ended. */
     double displaced[WM_HANDS];
+    double errors[WM_HANDS];
     /* The work that no window is like. */
     double excess;
 };
