@@ -20,8 +20,10 @@
 #define UNMUTED_COST 1.4e-6
 /* A program that waits for something else shows no cost, and still answers later. */
 #define LEAST_COST 0.1e-6
-/* Sampling can slow kernels by this much, which shows where the GPU bounds the step. */
-#define COST_OF_SAMPLER 0.005
+/* No pace spares these. Sampling slows kernels, which shows where the GPU bounds the step.
+ * Elsewhere the host runs slower with the agent in it and the collector beside it. */
+#define COST_OF_SAMPLER 0.007
+#define COST_OF_COMPANY 0.005
 #define BUSY_WHEN_BOUND 0.8
 /* Of the budget, windows get at least the first part, and leave the second for error. */
 #define LEAST_PART 0.25
@@ -117,7 +119,9 @@ void wm_pacer_note_unmuted(struct wm_pacer *pacer, double calls_a_second, double
 static double loss_of(const struct wm_pacer *pacer, double launches_a_second)
 {
     double most = pacer->cost_count < FEWEST_COSTS ? MOST_SPEEDUP_BY_GUESS : MOST_SPEEDUP;
-    return fmin(pacer->cost * launches_a_second, 1 - 1 / most);
+    /* What the trace adds to kernels passes for work, so a GPU that is never idle hides it. */
+    double cost = pacer->is_gpu_bound ? fmax(pacer->cost, pacer->first_guess) : pacer->cost;
+    return fmin(cost * launches_a_second, 1 - 1 / most);
 }
 
 double wm_pacer_slowdown(const struct wm_pacer *pacer, double launches_a_second)
@@ -133,9 +137,10 @@ static double price_of(const struct wm_pacer *pacer, double loss)
            (pacer->switching + loss * pacer->lead_in) * 1e9 / (double)wm_window_length(pacer->pace);
 }
 
-static double allowance_of(const struct wm_pacer *pacer, double busy)
+static double allowance_of(const struct wm_pacer *pacer)
 {
-    double left = pacer->budget - pacer->residue - (busy > BUSY_WHEN_BOUND ? COST_OF_SAMPLER : 0);
+    double left =
+        pacer->budget - pacer->residue - (pacer->is_gpu_bound ? COST_OF_SAMPLER : COST_OF_COMPANY);
     return (1 - PART_FOR_ERROR) * fmax(left, LEAST_PART * pacer->budget);
 }
 
@@ -167,8 +172,9 @@ struct wm_cadence wm_pacer_steer(struct wm_pacer *pacer, double launches_a_secon
                                  int64_t now_ns)
 {
     notice_new_phase(pacer, launches_a_second);
+    pacer->is_gpu_bound = busy > BUSY_WHEN_BOUND;
     double passed = fmax((double)(now_ns - pacer->now_ns) / 1e9, 0);
-    double loss = loss_of(pacer, launches_a_second), allowed = allowance_of(pacer, busy);
+    double loss = loss_of(pacer, launches_a_second), allowed = allowance_of(pacer);
     double spent = passed * (pacer->pace.skipped ? price_of(pacer, loss) : loss) *
                    (1 - pacer->pace.skipped / (UINT16_MAX + 1.0));
     pacer->spent += spent + passed * pacer->residue;

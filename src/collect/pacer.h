@@ -4,6 +4,7 @@
 #ifndef WM_COLLECT_PACER_H
 #define WM_COLLECT_PACER_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 #include "wire/cadence.h"
@@ -28,6 +29,7 @@ struct wm_pacer {
     double lead_in;
     /* What CUPTI costs between the windows too. */
     double residue;
+    bool is_gpu_bound;
 
     int64_t began_ns;
     int64_t now_ns;

@@ -1,7 +1,7 @@
 #include "budget/simulated.h"
 
 const struct workload host_bound = {.seconds = 12,
-                                    .budget = 0.0004,
+                                    .budget = 0.0016,
                                     .launches = 8,
                                     .kernel_ns = 50000,
                                     .call_ns = 500000,
@@ -9,7 +9,7 @@ const struct workload host_bound = {.seconds = 12,
                                     .queue_ns = 1000 * MS,
                                     .sample_ns = 5 * MS};
 const struct workload stalling = {.seconds = 30,
-                                  .budget = 0.0001,
+                                  .budget = 0.0004,
                                   .launches = 60,
                                   .kernel_ns = 130000,
                                   .call_ns = 20000,
@@ -17,6 +17,15 @@ const struct workload stalling = {.seconds = 30,
                                   .stall_ns = 300 * MS,
                                   .queue_ns = 500 * MS,
                                   .sample_ns = 5 * MS};
+const struct workload gpu_bound = {.seconds = 9,
+                                   .budget = 0.01,
+                                   .notes_sites = true,
+                                   .launches = 231,
+                                   .kernel_ns = 36500,
+                                   .call_ns = 20000,
+                                   .queue_ns = 60 * MS,
+                                   .stall_ns = MS / 10,
+                                   .sample_ns = MS};
 struct truth truth;
 
 char *path_of_recording(void)

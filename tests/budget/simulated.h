@@ -11,6 +11,8 @@
 extern const struct workload host_bound;
 /* It is idle for longer than a window after each step. */
 extern const struct workload stalling;
+/* Its steps of 51 ms keep the GPU busy, like those of bench/steps.py's `large`. */
+extern const struct workload gpu_bound;
 /* Of the last simulation. */
 extern struct truth truth;
 

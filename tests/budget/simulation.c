@@ -68,10 +68,11 @@ static void launch(struct simulation *simulation, int64_t kernel, int64_t length
         simulation->graph_called_ns = called_ns;
     called_ns = simulation->graph_called_ns ?: called_ns;
     bool is_slower = workload->slower_from && simulation->truth.steps >= workload->slower_from;
-    simulation->truth.cost += (double)cost_ns / 1e9;
+    int64_t gpu_cost_ns = simulation->is_on ? workload->gpu_trace_ns : 0;
+    simulation->truth.cost += (double)(cost_ns + gpu_cost_ns) / 1e9;
     simulation->host_ns += workload->call_ns * (is_slower ? 2 : 1) + cost_ns;
     int64_t start_ns = MAX(simulation->gpu_ns, simulation->host_ns);
-    simulation->gpu_ns = start_ns + length_ns;
+    simulation->gpu_ns = start_ns + length_ns + gpu_cost_ns;
     simulation->host_ns = MAX(simulation->host_ns, simulation->gpu_ns - workload->queue_ns);
     *WM_APPEND(simulation->runs, simulation->run_count) =
         (struct run){{.kernel = kernel,

@@ -22,6 +22,8 @@ struct workload {
     int64_t kernel_ns;
     int64_t call_ns;
     int64_t trace_ns;
+    /* The trace makes each kernel this much longer. */
+    int64_t gpu_trace_ns;
     /* The share by which the trace raises a kernel's active cycles. */
     double inflation;
     /* Its kernels keep one SM of a hundred active, and not all. */
@@ -59,7 +61,7 @@ struct truth {
     /* Of the time from the first step to the last. */
     double busy;
     double seconds;
-    /* What the trace has added to the host's time, in seconds. */
+    /* What the trace has added to the host's time and the GPU's, in seconds. */
     double cost;
     int64_t longest_hole_ns;
     int64_t hung_at_ns;

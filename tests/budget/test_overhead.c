@@ -3,7 +3,7 @@
 
 #define STEPS 3000
 /* The fake's launches are few, so only a small budget leaves holes. */
-#define WINDOWED "--overhead 0.03%% -m duration," READS
+#define WINDOWED "--overhead 0.12%% -m duration," READS
 
 static void assert_holds(json_t *value, double right)
 {
@@ -62,7 +62,7 @@ static void windows_go_on_after_a_pause(void **state)
 static long heard_of(const char *settings, const char *script)
 {
     const struct outcome *outcome =
-        run("%s warpmeter stat --overhead 0.01%% -m duration -- " PROGRAM " %s heard", settings,
+        run("%s warpmeter stat --overhead 0.04%% -m duration -- " PROGRAM " %s heard", settings,
             script);
     assert_int_equal(outcome->status, 0);
     return strtol(outcome->out, NULL, 10);
@@ -94,7 +94,7 @@ static void graphs_are_muted_once_they_write_no_times(void **state)
 static void cupti_hears_nothing_of_a_launch_that_began_muted(void **state)
 {
     (void)state;
-    assert_string_equal(run("warpmeter stat --overhead 0.3%% -m duration -- " PROGRAM
+    assert_string_equal(run("warpmeter stat --overhead 0.8%% -m duration -- " PROGRAM
                             " steps 700 slow-launches 9000 launch slow 10 400 say done")
                             ->out,
                         "done\n");
@@ -109,7 +109,7 @@ static void a_thread_that_waits_while_the_trace_goes_off_keeps_its_calls(void **
     static const char *const scripts[] = {
         "two-waiters 2500", "stream 0 capture launch a 10 20 end-capture replay 2500"};
     for (size_t i = 0; i < WM_COUNT_OF(scripts); i++) {
-        run("warpmeter record --overhead 0.2%% -m duration," READS " -- " PROGRAM " %s",
+        run("warpmeter record --overhead 0.7%% -m duration," READS " -- " PROGRAM " %s",
             scripts[i]);
         assert_string_equal(
             run("sqlite3 warpmeter.db 'SELECT (SELECT max(hole_ns) > 0 FROM windows), "
@@ -127,7 +127,7 @@ static void the_trace_is_switched_only_while_no_launch_is_under_way(void **state
         "steps 300 slow-launches 230000 launch slow 10 8 slow-launches 0 steps 500"};
     for (size_t i = 0; i < WM_COUNT_OF(scripts); i++) {
         assert_string_equal(run("FAKE_FRAGILE_TRACE=1 FAKE_OTHER_TABLES=1 warpmeter stat "
-                                "--overhead 0.5%% -m duration -- " PROGRAM " %s say done",
+                                "--overhead 1%% -m duration -- " PROGRAM " %s say done",
                                 scripts[i])
                                 ->out,
                             "done\n");

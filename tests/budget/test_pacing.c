@@ -37,29 +37,23 @@ static void a_trace_that_costs_more_is_measured_and_cut_back(void **state)
     (void)state;
     struct workload costly = host_bound;
     costly.seconds = 30;
-    costly.budget = 0.005;
+    costly.budget = 0.01;
     costly.trace_ns = 50000;
     /* Scaled by time alone, the launches would be 9% short. */
     assert_int_equal(check_totals(simulated(costly, 2), &costly, 0.03), STEP_KERNELS);
-    assert_true(truth.cost < 1.5 * costly.budget * truth.seconds);
+    assert_true(truth.cost < 0.75 * costly.budget * truth.seconds);
     assert_near(number_of(json_object_get(report_of(""), "trace"), "overhead"), 0.5, 0.3);
 }
 
-static void room_is_left_for_the_sampler_where_the_gpu_bounds_the_step(void **state)
+static void a_gpu_that_is_never_idle_does_not_hide_the_cost(void **state)
 {
     (void)state;
-    struct workload gpu_bound = host_bound;
-    gpu_bound.seconds = 6;
-    gpu_bound.budget = 0.006;
-    gpu_bound.call_ns = 20000;
-    gpu_bound.kernel_ns = 100000;
-    gpu_bound.queue_ns = 5 * MS;
-    struct workload with_gaps = gpu_bound;
-    with_gaps.call_ns = 200000;
-    with_gaps.kernel_ns = 50000;
-    double coverage = number_of(json_object_get(simulated(gpu_bound, 1), "trace"), "coverage");
-    assert_true(coverage <
-                0.7 * number_of(json_object_get(simulated(with_gaps, 1), "trace"), "coverage"));
+    struct workload slowed = gpu_bound;
+    slowed.seconds = 20;
+    slowed.gpu_trace_ns = 1000;
+    simulated(slowed, 1);
+    /* The rest of the budget is the sampler's. */
+    assert_near(truth.cost / truth.seconds, 0.002, 0.001);
 }
 
 static void launches_far_ahead_of_the_gpu_leave_room_for_more_windows(void **state)
@@ -109,7 +103,7 @@ static void a_program_that_rests_between_steps_does_not_hide_the_cost(void **sta
 {
     (void)state;
     struct workload resting = {.seconds = 20,
-                               .budget = 0.003,
+                               .budget = 0.008,
                                .notes_sites = true,
                                .launches = 20,
                                .kernel_ns = 10000,
@@ -137,7 +131,7 @@ static void a_trace_that_was_free_is_measured_again_in_the_next_phase(void **sta
 {
     (void)state;
     struct wm_pacer pacer;
-    wm_pacer_open(&pacer, 0.01, true, 0);
+    wm_pacer_open(&pacer, 0.015, true, 0);
     assert_near(share_after(&pacer, 100, 10000, 1), 1, 0);
     assert_near(share_after(&pacer, 100, 11000, 1), 1, 0);
     double loss = 1 - 1 / 1.08;
@@ -161,7 +155,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(windows_have_their_share_and_no_rhythm),
         cmocka_unit_test(a_trace_that_costs_more_is_measured_and_cut_back),
-        cmocka_unit_test(room_is_left_for_the_sampler_where_the_gpu_bounds_the_step),
+        cmocka_unit_test(a_gpu_that_is_never_idle_does_not_hide_the_cost),
         cmocka_unit_test(launches_far_ahead_of_the_gpu_leave_room_for_more_windows),
         cmocka_unit_test(an_affordable_trace_is_whole),
         cmocka_unit_test(what_an_unmuted_graph_loses_between_windows_is_told),

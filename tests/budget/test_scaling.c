@@ -11,8 +11,10 @@ static void a_steady_program_is_scaled_up_within_its_budget(void **state)
     (void)state;
     json_t *report = simulated(host_bound, 1);
     assert_int_equal(check_totals(report, &host_bound, 0.05), STEP_KERNELS);
-    assert_true(truth.cost < host_bound.budget * truth.seconds);
-    assert_true(truth.cost > host_bound.budget * truth.seconds / 3);
+    /* Of so small a budget, windows get a quarter. */
+    double allowed = host_bound.budget / 4 * truth.seconds;
+    assert_true(truth.cost < allowed);
+    assert_true(truth.cost > allowed / 3);
     assert_near(in_summary(report, "busy"), 100 * truth.busy, 1);
     assert_near(in_summary(report, "step_seconds"), truth.seconds / truth.steps, 3e-4);
     assert_near(number_of(kernel_named(report, "start"), "launches"), 1, 0);
@@ -29,7 +31,7 @@ static void the_last_hole_counts_though_the_program_ends_in_an_empty_window(void
     (void)state;
     struct workload brief = host_bound;
     brief.seconds = 3;
-    brief.budget = 0.00025;
+    brief.budget = 0.001;
     brief.ends_in_window = true;
     for (unsigned seed = 0; seed < 3; seed++)
         assert_int_equal(check_totals(simulated(brief, seed), &brief, 0.03), STEP_KERNELS);
@@ -61,7 +63,7 @@ static void the_hole_before_a_long_rest_counts(void **state)
     (void)state;
     struct workload resting = host_bound;
     resting.seconds = 8;
-    resting.budget = 0.00025;
+    resting.budget = 0.001;
     resting.hang_ns = 40000 * MS;
     for (unsigned seed = 0; seed < 3; seed++)
         assert_int_equal(check_totals(simulated(resting, seed), &resting, 0.02), STEP_KERNELS);
@@ -85,7 +87,7 @@ static void tiny_kernels_that_the_trace_swells_and_slows_are_scaled(void **state
     (void)state;
     struct workload tiny = host_bound;
     tiny.seconds = 6;
-    tiny.budget = 0.002;
+    tiny.budget = 0.007;
     tiny.kernel_ns = 2000;
     tiny.is_narrow = true;
     tiny.inflation = 1.3;
@@ -105,7 +107,7 @@ static void bursts_within_one_sample_are_not_scaled_twice(void **state)
 {
     (void)state;
     struct workload serving = host_bound;
-    serving.budget = 0.0002;
+    serving.budget = 0.0008;
     serving.call_ns = 20000;
     serving.kernel_ns = 5000;
     serving.stall_ns = 150 * MS;
@@ -124,7 +126,7 @@ static void a_hang_keeps_its_detail_and_holes_do_not_pass_for_one(void **state)
         skip();
     struct workload hanging = host_bound;
     hanging.seconds = 1500;
-    hanging.budget = 0.0002;
+    hanging.budget = 0.0008;
     hanging.call_ns = 2 * MS;
     hanging.sample_ns = 10 * MS;
     hanging.most_bytes = 800000;
@@ -181,7 +183,7 @@ static void a_long_run_is_scaled_as_it_is_added_up(void **state)
         skip();
     struct workload hours = host_bound;
     hours.seconds = 1200;
-    hours.budget = 0.0001;
+    hours.budget = 0.0004;
     hours.call_ns = 2 * MS;
     hours.sample_ns = 10 * MS;
     hours.most_bytes = 8000000;

@@ -75,7 +75,7 @@ static void a_shift_names_the_rank_that_the_others_wait_for(void **state)
 static void the_windows_of_a_budget_are_no_shift(void **state)
 {
     (void)state;
-    struct workload steady = {.budget = 0.0001,
+    struct workload steady = {.budget = 0.0004,
                               .launches = 8,
                               .kernel_ns = 50000,
                               .call_ns = 1000000,

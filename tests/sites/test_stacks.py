@@ -130,7 +130,7 @@ class Stacks(unittest.TestCase):
     def test_a_backward_pass_has_its_lines_where_a_window_opens_after_the_forward_pass(self):
         for python in self.pythons_with_torch():
             with self.subTest(python):
-                self.record(python, "pausing_program.py", "--overhead", "0.2%", "-m", "duration")
+                self.record(python, "pausing_program.py", "--overhead", "0.7%", "-m", "duration")
                 holes = "SELECT count(*) FROM windows WHERE hole_ns > 0"
                 self.assertGreater(sqlite3.connect("run.db").execute(holes).fetchone()[0], 5)
                 report = self.report("line")
