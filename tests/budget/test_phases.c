@@ -43,7 +43,7 @@ static void steps_allow_for_a_start_up_that_goes_on_at_their_pace(void **state)
     (void)state;
     struct workload alike = gpu_bound;
     alike.has_busy_start = true;
-    json_t *report = simulated(alike, 3);
+    json_t *report = simulated(alike, 4);
     assert_true(
         holds(json_object_get(kernel_named(report, "k0"), "scaled_launches"), truth.launches[0]));
 }
