@@ -196,6 +196,23 @@ static void a_long_run_is_scaled_as_it_is_added_up(void **state)
             "not_collected");
 }
 
+static void prometheus_has_the_untraced_step_though_windows_are_rare(void **state)
+{
+    (void)state;
+    struct workload slowed = host_bound;
+    slowed.seconds = 300;
+    slowed.budget = 0.01;
+    slowed.notes_sites = true;
+    slowed.call_ns = 300000;
+    slowed.trace_ns = 90000;
+    slowed.sample_ns = 10 * MS;
+    simulated(slowed, 0);
+    const char *seconds = run("warpmeter report --prometheus now.prom >/dev/null && "
+                              "sed -n 's/^warpmeter_run_step_seconds.* //p' now.prom")
+                              ->out;
+    assert_near(strtod(seconds, NULL) * truth.steps / truth.seconds, 1, 0.02);
+}
+
 static void timelines_and_diff_tell_what_was_not_traced(void **state)
 {
     (void)state;
@@ -270,6 +287,7 @@ int main(void)
         cmocka_unit_test(a_stall_that_outlasts_the_windows_is_still_idle),
         cmocka_unit_test(intervals_hold_for_unlike_programs),
         cmocka_unit_test(a_long_run_is_scaled_as_it_is_added_up),
+        cmocka_unit_test(prometheus_has_the_untraced_step_though_windows_are_rare),
         cmocka_unit_test(timelines_and_diff_tell_what_was_not_traced),
         cmocka_unit_test(windows_without_detail_are_joined),
     };

@@ -9,6 +9,9 @@
 #define PRESENT_NS INT64_C(60000000000)
 
 enum {
+    /* A window alone shows the program as the trace slows it, and the holes between set that right.
+     */
+    WINDOWS_OF_PRESENT = 3,
     /* At a stretch's edges. They take about a minute. */
     MOST_SOLVED = 10000000,
     /* Both are more than fits in the default size of stat. */
@@ -68,13 +71,29 @@ bool wm_shown_open(struct wm_shown *shown, const struct wm_recording *recording,
     return true;
 }
 
+static int64_t start_of_present(const struct wm_recording *recording)
+{
+    int64_t start_ns = wm_recording_end(recording) - PRESENT_NS;
+    const struct wm_window *first = recording->windows, *latest = first;
+    for (size_t i = 0; i < recording->window_count; i++)
+        latest = first[i].period.start_ns > latest->period.start_ns ? &first[i] : latest;
+    size_t found = 0;
+    for (size_t i = recording->window_count; i-- > 0 && found < WINDOWS_OF_PRESENT;) {
+        if (first[i].context != latest->context || first[i].is_pause || !first[i].length_ns)
+            continue;
+        found++;
+        start_ns = MIN(start_ns, first[i].period.start_ns);
+    }
+    return start_ns;
+}
+
 void wm_shown_keep_to_present(struct wm_shown *shown)
 {
     const struct wm_recording *whole = &shown->totalled;
     if (!whole->has_totals || whole->is_narrowed)
         return;
-    shown->view = wm_recording_within(
-        whole, (struct wm_period){wm_recording_end(whole) - PRESENT_NS, INT64_MAX});
+    shown->view =
+        wm_recording_within(whole, (struct wm_period){start_of_present(whole), INT64_MAX});
     shown->totalled.is_folded = false;
     if (!wm_recording_info(whole, "complete"))
         shown->totalled.untotalled_count = 0;

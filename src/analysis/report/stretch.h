@@ -24,8 +24,8 @@ struct wm_choosable {
 /* The times count from the origin. Each is 0 where it is not given. */
 bool wm_shown_open(struct wm_shown *shown, const struct wm_recording *recording, int64_t from_ns,
                    int64_t to_ns, struct wm_problem *error);
-/* Of a long run, the view becomes the last minute. The totals stay whole, but while the file grows
- * they are only those that are stored, which never fall. */
+/* Of a long run, the view becomes the last minute, or its last few windows. The totals stay whole,
+ * but while the file grows they are only those that are stored, which never fall. */
 void wm_shown_keep_to_present(struct wm_shown *shown);
 /* The stretches of the whole run that have every launch and sample. The caller frees them. */
 struct wm_choosable *wm_shown_detail(const struct wm_shown *shown, size_t *count);

@@ -20,6 +20,8 @@ enum {
     SWITCH_NS = 200000,
     FEWEST_SEEN = 3,
     HURRIED_LAUNCHES = 100000,
+    /* Enough for several of the densest. */
+    HURRIED_LAUNCHES_IN_WINDOWS = 500000,
     MOST_LAUNCHES = 10000000,
     MOST_SPANS = 2000000,
 };
@@ -301,6 +303,14 @@ static struct wm_recording latest_detail(const struct wm_recording *recording)
     return wm_recording_within(recording, period);
 }
 
+static uint64_t most_launches_of(const struct wm_report *report)
+{
+    if (!report->options.is_hurried)
+        return MOST_LAUNCHES;
+    return wm_recording_info(report->recording, "overhead_budget") ? HURRIED_LAUNCHES_IN_WINDOWS
+                                                                   : HURRIED_LAUNCHES;
+}
+
 bool wm_summary_compute(struct wm_summary *summary, const struct wm_report *report,
                         struct wm_problem *error)
 {
@@ -321,9 +331,8 @@ bool wm_summary_compute(struct wm_summary *summary, const struct wm_report *repo
                               .error = error};
     bool has_times = report->totals.first_start_ns != WM_NO_ORIGIN || report->totals.copy_count;
     bool read = !has_times ||
-                wm_recording_visit_times(
-                    &summing.view, report->options.is_hurried ? HURRIED_LAUNCHES : MOST_LAUNCHES,
-                    &summary->is_only_latest, add_launch, &summing, error);
+                wm_recording_visit_times(&summing.view, most_launches_of(report),
+                                         &summary->is_only_latest, add_launch, &summing, error);
     bool is_whole = wm_recording_has_detail(recording);
     summary->is_only_latest |= !is_whole;
     is_whole &= wm_recording_latest(recording, UINT64_MAX, MOST_SPANS).shown.start_ns ==
